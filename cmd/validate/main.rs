@@ -1,0 +1,3 @@
+//! The `validate` command.
+
+fn main() {}

@@ -1,0 +1,74 @@
+//! What the checks of one object share.
+
+use std::cell::{Cell, RefCell};
+
+use foldhash::{HashMap, HashSet};
+
+use super::Cursor;
+use crate::document::{Node, NodeId};
+use crate::finding::Finding;
+use crate::version::KubernetesVersion;
+
+/// The findings about one object, and the values in it that checks must skip because they are already reported.
+///
+/// A scope serves the nodes of one tree.
+#[derive(Default)]
+pub(crate) struct Scope {
+    version: KubernetesVersion,
+    findings: RefCell<Vec<Finding>>,
+    /// Spares a valid object every look-up below.
+    has_doubts: Cell<bool>,
+    unknown: RefCell<HashSet<NodeId>>,
+    unknown_fields: RefCell<HashMap<NodeId, Vec<Box<str>>>>,
+}
+
+impl Scope {
+    pub fn new(version: KubernetesVersion) -> Self {
+        Self { version, ..Self::default() }
+    }
+
+    pub fn version(&self) -> KubernetesVersion {
+        self.version
+    }
+
+    pub fn cursor<'a>(&'a self, node: Node<'a>) -> Cursor<'a> {
+        Cursor::new(self, node)
+    }
+
+    pub fn push(&self, finding: Finding) {
+        self.findings.borrow_mut().push(finding);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.findings.borrow().iter().any(Finding::fails)
+    }
+
+    pub fn into_findings(self) -> Vec<Finding> {
+        self.findings.into_inner()
+    }
+
+    /// Makes later checks skip `node`.
+    pub fn mark_unknown(&self, node: Node<'_>) {
+        self.has_doubts.set(true);
+        self.unknown.borrow_mut().insert(node.id());
+    }
+
+    /// Makes later checks skip a field that `parent` lacks, as when it is misspelt or misplaced.
+    pub fn mark_unknown_field(&self, parent: Node<'_>, name: &str) {
+        if !self.is_unknown_field(parent, name) {
+            self.has_doubts.set(true);
+            self.unknown_fields.borrow_mut().entry(parent.id()).or_default().push(name.into());
+        }
+    }
+
+    #[inline]
+    pub fn is_unknown(&self, node: Node<'_>) -> bool {
+        self.has_doubts.get() && self.unknown.borrow().contains(&node.id())
+    }
+
+    #[inline]
+    pub fn is_unknown_field(&self, parent: Node<'_>, name: &str) -> bool {
+        self.has_doubts.get()
+            && self.unknown_fields.borrow().get(&parent.id()).is_some_and(|names| names.iter().any(|n| **n == *name))
+    }
+}
