@@ -1,5 +1,15 @@
 //! Formats of single strings: names, quantities, times, addresses and patterns. Nothing here knows of documents.
 
+pub(crate) mod bytes;
+pub(crate) mod cron;
+pub(crate) mod ip;
+pub(crate) mod name;
+pub(crate) mod openapi;
+pub(crate) mod pattern;
+pub(crate) mod quantity;
+pub(crate) mod time;
+pub(crate) mod url;
+
 use std::borrow::Cow;
 
 /// Why a string is not in a format. It reads as "`x` is not {expected}: {reason}".

@@ -1,0 +1,28 @@
+//! The API server's own rules for built-in kinds, applied after an object has been decoded.
+
+mod admission;
+mod cluster;
+mod resource;
+mod workloads;
+
+use crate::cursor::Cursor;
+use crate::finding::Rule;
+
+/// The rules of one API type, given the whole object.
+type Check = fn(Cursor<'_>);
+
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    [workloads::RULES, cluster::RULES, admission::RULES, resource::RULES]
+        .into_iter()
+        .flatten()
+        .copied()
+        .flatten()
+        .copied()
+}
+
+pub(crate) fn check(object: Cursor<'_>, api_version: &str, kind: &str) {
+    let areas = [workloads::check_for, cluster::check_for, admission::check_for, resource::check_for];
+    if let Some(check) = areas.iter().find_map(|check_for| check_for(api_version, kind)) {
+        check(object);
+    }
+}

@@ -1,0 +1,1 @@
+//! Object metadata, labels and selectors, which built-in and custom kinds share.

@@ -1,0 +1,1 @@
+//! One compiled form for every schema language, and the bundled Kubernetes models.

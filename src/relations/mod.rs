@@ -1,0 +1,1 @@
+//! Built-in checks across the objects of a run.

@@ -1,0 +1,1 @@
+//! The `Schema` trait, its implementations, and the structural walker.

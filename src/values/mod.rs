@@ -1,0 +1,1 @@
+//! Values that are filled in later: placeholders and ciphertexts.
