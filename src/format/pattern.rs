@@ -1,1 +1,0 @@
-//! A string format.

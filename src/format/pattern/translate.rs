@@ -1,0 +1,243 @@
+//! Reading Go's syntax and writing that of the `regex` crate.
+
+use super::{invalid, too_large};
+use crate::format::Flaw;
+
+const LONGEST: usize = 100_000;
+const DEEPEST: usize = 100;
+const HEAVIEST: usize = 2_000_000;
+/// Go's limit on a count, and on the product of nested counts.
+const MOST_REPEATS: usize = 1000;
+/// The weight of a class that reaches beyond ASCII, as `.` does.
+pub(super) const WIDE: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+struct Flags {
+    ignore_case: bool,
+    multi_line: bool,
+    dot_takes_newline: bool,
+    ungreedy: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    weight: usize,
+    /// The largest product of nested counts.
+    repeats: usize,
+}
+
+/// A group that is still open, or the pattern itself.
+#[derive(Default)]
+struct Group {
+    flags: Flags,
+    size: Size,
+    /// What a repetition would apply to.
+    last: Option<Size>,
+}
+
+/// Each atom is written with its own flags, so no flag outlives it in the output.
+#[derive(Default)]
+pub(super) struct Translator<'p> {
+    pub rest: &'p str,
+    out: String,
+    group: Group,
+    enclosing: Vec<Group>,
+}
+
+/// The translated pattern and its weight.
+pub(super) fn translate(go: &str) -> Result<(String, usize), Flaw> {
+    if go.len() > LONGEST {
+        return Err(too_large("it is longer than 100,000 bytes"));
+    }
+    let mut translator = Translator { rest: go, ..Translator::default() };
+    while let Some(next) = translator.next() {
+        translator.element(next)?;
+    }
+    match translator.group.size.weight {
+        _ if !translator.enclosing.is_empty() => Err(invalid("a `(` is never closed")),
+        weight if weight > HEAVIEST => Err(too_large("it needs more than 32 MiB once compiled")),
+        weight => Ok((translator.out, weight)),
+    }
+}
+
+pub(super) fn push_literal(out: &mut String, literal: char) {
+    if literal.is_ascii_punctuation() && !matches!(literal, '<' | '>') {
+        out.push('\\');
+    }
+    out.push(literal);
+}
+
+impl Translator<'_> {
+    pub fn next(&mut self) -> Option<char> {
+        let mut characters = self.rest.chars();
+        let next = characters.next();
+        self.rest = characters.as_str();
+        next
+    }
+
+    pub fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn element(&mut self, first: char) -> Result<(), Flaw> {
+        let flags = self.group.flags;
+        match first {
+            '(' => self.open()?,
+            ')' => self.close()?,
+            '|' => {
+                self.out.push('|');
+                self.group.last = None;
+            }
+            '^' => self.atom(if flags.multi_line { "(?m:^)" } else { "^" }, 1),
+            '$' => self.atom(if flags.multi_line { "(?m:$)" } else { "$" }, 1),
+            '.' => self.atom(if flags.dot_takes_newline { "(?s:.)" } else { "." }, WIDE),
+            '[' => {
+                let (class, weight) = self.bracketed_class()?;
+                self.atom(&class, weight);
+            }
+            '*' => self.repeat(0, None)?,
+            '+' => self.repeat(1, None)?,
+            '?' => self.repeat(0, Some(1))?,
+            '{' => match self.counts() {
+                Some((least, most)) => self.repeat(least, most)?,
+                None => self.literal('{'),
+            },
+            '\\' => self.escape()?,
+            literal => self.literal(literal),
+        }
+        Ok(())
+    }
+
+    fn escape(&mut self) -> Result<(), Flaw> {
+        let assertions = [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")];
+        if let Some((_, assertion)) = assertions.iter().find(|(letter, _)| self.eat(letter)) {
+            self.atom(assertion, 1);
+        } else if self.eat("Q") {
+            let (quoted, rest) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
+            self.rest = rest;
+            quoted.chars().for_each(|literal| self.literal(literal));
+        } else if let Some((class, weight)) = self.escaped_class()? {
+            self.atom(&class, weight);
+        } else {
+            match char::from_u32(self.escaped_character()?) {
+                Some(literal) => self.literal(literal),
+                None => self.atom(super::class::NOTHING, 1),
+            }
+        }
+        Ok(())
+    }
+
+    fn literal(&mut self, literal: char) {
+        let mut text = String::new();
+        push_literal(&mut text, literal);
+        self.atom(&text, 1);
+    }
+
+    fn atom(&mut self, text: &str, weight: usize) {
+        if self.group.flags.ignore_case {
+            self.out.extend(["(?i:", text, ")"]);
+        } else {
+            self.out.push_str(text);
+        }
+        self.add(Size { weight, repeats: 1 });
+    }
+
+    fn add(&mut self, size: Size) {
+        let total = &mut self.group.size;
+        *total = Size { weight: total.weight.saturating_add(size.weight), repeats: total.repeats.max(size.repeats) };
+        self.group.last = Some(size);
+    }
+
+    /// What follows `{`, if it is a count. Otherwise the brace is a literal.
+    fn counts(&mut self) -> Option<(usize, Option<usize>)> {
+        let number = |digits: &str| {
+            let is_plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+            (is_plain && !digits.contains(',')).then(|| digits.parse().unwrap_or(usize::MAX))
+        };
+        let (inside, rest) = self.rest.split_at(self.rest.find(|c: char| !c.is_ascii_digit() && c != ',')?);
+        let rest = rest.strip_prefix('}')?;
+        let counts = match inside.split_once(',').unwrap_or((inside, inside)) {
+            (least, "") => (number(least)?, None),
+            (least, most) => (number(least)?, Some(number(most)?)),
+        };
+        self.rest = rest;
+        Some(counts)
+    }
+
+    fn repeat(&mut self, least: usize, most: Option<usize>) -> Result<(), Flaw> {
+        let last = self.group.last.ok_or_else(|| invalid("a repetition has nothing before it to repeat"))?;
+        let times = most.unwrap_or(least);
+        let repeats = last.repeats.max(1).saturating_mul(times.max(1));
+        if times < least {
+            return Err(invalid("a count's lower bound is above its upper bound"));
+        } else if repeats > MOST_REPEATS {
+            return Err(invalid("it repeats something more than 1000 times"));
+        }
+        let is_lazy = self.eat("?") != self.group.flags.ungreedy;
+        if self.rest.starts_with(['*', '+', '?']) || Translator::starts_with_count(self.rest) {
+            return Err(invalid("one repetition follows another").with_help("put the first in parentheses"));
+        }
+        let most = most.map(|most| most.to_string()).unwrap_or_default();
+        self.out.extend(["{", &least.to_string(), ",", &most, if is_lazy { "}?" } else { "}" }]);
+        self.add(Size { weight: last.weight.saturating_mul(times.max(1)), repeats });
+        Ok(())
+    }
+
+    fn starts_with_count(text: &str) -> bool {
+        text.strip_prefix('{').is_some_and(|rest| Translator { rest, ..Translator::default() }.counts().is_some())
+    }
+
+    fn open(&mut self) -> Result<(), Flaw> {
+        let mut flags = self.group.flags;
+        if ["?=", "?!", "?<=", "?<!"].iter().any(|look| self.rest.starts_with(look)) {
+            return Err(invalid("Go's regular expressions have no look-ahead or look-behind"));
+        } else if self.eat("?P<") || self.eat("?<") {
+            let is_word = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+            let named = self.rest.split_once('>').filter(|(name, _)| is_word(name));
+            (_, self.rest) = named.ok_or_else(|| invalid("a group's name takes only letters, digits and `_`"))?;
+        } else if self.eat("?") {
+            flags = self.flags()?;
+            if self.next() == Some(')') {
+                self.group.flags = flags;
+                return Ok(());
+            }
+        }
+        if self.enclosing.len() >= DEEPEST {
+            return Err(too_large("its groups nest more than 100 deep"));
+        }
+        self.enclosing.push(std::mem::replace(&mut self.group, Group { flags, ..Group::default() }));
+        self.out.push_str("(?:");
+        Ok(())
+    }
+
+    /// Reads up to the `:` or `)` that ends a list of flags.
+    fn flags(&mut self) -> Result<Flags, Flaw> {
+        let unknown = || invalid("after `(?` come the flags `i`, `m`, `s` or `U`, then `:` or `)`");
+        let (letters, rest) = self.rest.split_at(self.rest.find([':', ')']).ok_or_else(unknown)?);
+        if letters.ends_with('-') {
+            return Err(unknown());
+        }
+        let (on, off) = letters.split_once('-').unwrap_or((letters, ""));
+        let mut flags = self.group.flags;
+        for (letter, state) in on.chars().map(|letter| (letter, true)).chain(off.chars().map(|letter| (letter, false)))
+        {
+            match letter {
+                'i' => flags.ignore_case = state,
+                'm' => flags.multi_line = state,
+                's' => flags.dot_takes_newline = state,
+                'U' => flags.ungreedy = state,
+                _ => return Err(unknown()),
+            }
+        }
+        self.rest = rest;
+        Ok(flags)
+    }
+
+    fn close(&mut self) -> Result<(), Flaw> {
+        let outer = self.enclosing.pop().ok_or_else(|| invalid("a `)` has no `(` before it"))?;
+        let inner = std::mem::replace(&mut self.group, outer).size;
+        self.out.push(')');
+        self.add(Size { weight: inner.weight.max(1), ..inner });
+        Ok(())
+    }
+}
