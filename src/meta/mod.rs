@@ -1,1 +1,36 @@
 //! Object metadata, labels and selectors, which built-in and custom kinds share.
+
+mod apply;
+mod finalizers;
+mod label;
+mod node_selector;
+mod object;
+mod owners;
+mod plain;
+mod selector;
+
+pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels};
+pub(crate) use node_selector::{node_selector, node_selector_term};
+pub(crate) use object::{Scoped, object_meta};
+pub(crate) use plain::{
+    ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
+    VALUE_FORMAT,
+};
+pub(crate) use selector::{is_empty_selector, label_selector, selects};
+
+use crate::finding::Rule;
+
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    [plain::RULES, object::RULES, label::RULES, finalizers::RULES, owners::RULES, selector::RULES, apply::RULES]
+        .into_iter()
+        .flatten()
+        .copied()
+}
+
+/// A rule's example: an object named `web` with these further lines.
+macro_rules! example {
+    ($api_version:literal, $kind:literal $(, $line:literal)* $(,)?) => {
+        concat!("apiVersion: ", $api_version, "\nkind: ", $kind, "\nmetadata:\n  name: web\n" $(, $line, "\n")*)
+    };
+}
+pub(crate) use example;

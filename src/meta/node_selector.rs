@@ -1,0 +1,37 @@
+//! Node selectors.
+
+use super::selector::{label_values, requirement, wrong_count};
+use super::{ALLOWED_VALUE, NAME_FORMAT, REQUIRED};
+use crate::cursor::Cursor;
+use crate::format::name;
+
+/// A selector that nodes must meet, if it is there.
+pub(crate) fn node_selector(selector: Cursor<'_>) {
+    if !selector.is_present() {
+        return;
+    }
+    for term in selector.field("nodeSelectorTerms").nonzero().required(&REQUIRED).items() {
+        node_selector_term(term);
+        term.field("matchExpressions").since(33).items().for_each(label_values);
+    }
+}
+
+/// One term. By itself it is a preference, whose values may be any text.
+pub(crate) fn node_selector_term(term: Cursor<'_>) {
+    for expression in term.field("matchExpressions").items() {
+        requirement(expression, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
+    }
+    term.field("matchFields").items().for_each(field_requirement);
+}
+
+fn field_requirement(expression: Cursor<'_>) {
+    let key = expression.field("key").nonzero().required(&REQUIRED).one_of(&["metadata.name"], &ALLOWED_VALUE);
+    let operator = expression.field("operator").nonzero().required(&REQUIRED).one_of(&["In", "NotIn"], &ALLOWED_VALUE);
+    let values = expression.field("values");
+    if operator.is_present() && values.len() != 1 {
+        wrong_count(expression, "exactly one value in `matchFields`");
+    }
+    for value in values.only_if(key.is_present()).items() {
+        value.conforms(name::dns_subdomain, &NAME_FORMAT);
+    }
+}

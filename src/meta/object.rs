@@ -1,0 +1,62 @@
+//! `metadata`, and above all the object's name.
+
+use super::{RANGE, REQUIRED, annotations, apply, finalizers, labels, owners};
+use crate::cursor::Cursor;
+use crate::finding::rules;
+use crate::format::{Flaw, name};
+
+rules! {
+    /// An object's name, `generateName` and namespace must be in the format of its kind. Most kinds take a DNS name;
+    /// a Namespace, a Service and a few others take a single DNS label, without dots.
+    OBJECT_NAME = Error("object-name", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: Web_Settings\n");
+}
+
+/// Whether objects of a kind live in a namespace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scoped {
+    Namespaced,
+    Cluster,
+}
+
+type NameFormat = fn(&str) -> Result<(), Flaw>;
+
+/// The `metadata` of an object that is being created.
+pub(crate) fn object_meta(metadata: Cursor<'_>, name_format: NameFormat, scoped: Scoped) {
+    names(metadata, name_format);
+    // kubectl fills in an absent namespace, and the server clears that of a cluster-scoped object.
+    if scoped == Scoped::Namespaced {
+        metadata.field("namespace").nonzero().conforms(name::dns_label, &OBJECT_NAME);
+    }
+    metadata.field("generation").at_least(0, &RANGE);
+    labels(metadata.field("labels"));
+    annotations(metadata.field("annotations"));
+    if let Some(object) = metadata.node().and_then(|node| node.parent()).map(|node| metadata.scope().cursor(node)) {
+        owners::owner_references(metadata.field("ownerReferences"));
+        finalizers::finalizers(metadata.field("finalizers"), object);
+        apply::last_applied_size(object);
+    }
+}
+
+fn names(metadata: Cursor<'_>, format: NameFormat) {
+    let name = metadata.field("name").nonzero();
+    let prefix = metadata.field("generateName").nonzero().conforms(|text| name_prefix(text, format), &OBJECT_NAME);
+    if prefix.is_absent() {
+        name.required(&REQUIRED);
+    } else if name.is_absent() {
+        apply::generated_name(prefix.conforms(|text| format(&generated(text)), &OBJECT_NAME));
+    }
+    name.conforms(|text| format(text).and_then(|()| name::path_segment(text)), &OBJECT_NAME);
+}
+
+/// A prefix may end with `-`. The server then overlooks the character before it too.
+fn name_prefix(text: &str, format: NameFormat) -> Result<(), Flaw> {
+    match text.strip_suffix('-').and_then(|stem| stem.get(..stem.len().checked_sub(1)?)) {
+        Some(stem) => format(&format!("{stem}a")).and_then(|()| name::path_segment(text)),
+        None => format(text),
+    }
+}
+
+/// A name like the one that the server makes: it shortens the prefix, and adds five characters.
+fn generated(prefix: &str) -> String {
+    format!("{}xxxxx", prefix.get(..58).unwrap_or(prefix))
+}

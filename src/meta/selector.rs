@@ -1,0 +1,105 @@
+//! Label selectors.
+
+use foldhash::HashMap;
+
+use super::{ALLOWED_VALUE, LABEL_KEY, LABEL_VALUE, REQUIRED, example, labels};
+use crate::cursor::Cursor;
+use crate::finding::rules;
+use crate::format::name;
+
+rules! {
+    /// The operator of a selector's expression decides how many values it takes: `In` and `NotIn` at least one,
+    /// `Exists` and `DoesNotExist` none, and `Gt` and `Lt` exactly one.
+    SELECTOR_VALUES = Error("selector-values", 1, example!(
+        "networking.k8s.io/v1", "NetworkPolicy", "spec:", "  podSelector:", "    matchExpressions:",
+        "      - {key: app, operator: Exists, values: [web]}"
+    ));
+}
+
+/// Up to this many labels, searching them is quicker than hashing them.
+const FEW: usize = 32;
+
+pub(crate) fn label_selector(selector: Cursor<'_>) {
+    labels(selector.field("matchLabels"));
+    for expression in selector.field("matchExpressions").items() {
+        requirement(expression, &["In", "NotIn", "Exists", "DoesNotExist"]);
+        label_values(expression);
+    }
+}
+
+/// The key and the operator of an expression, and the number of its values.
+pub(super) fn requirement(expression: Cursor<'_>, operators: &[&str]) {
+    expression.field("key").nonzero().required(&REQUIRED).conforms(name::qualified_name, &LABEL_KEY);
+    let operator = expression.field("operator").nonzero().required(&REQUIRED).one_of(operators, &ALLOWED_VALUE);
+    match (operator.str(), expression.field("values").len()) {
+        (Some("In" | "NotIn"), 0) => wrong_count(expression, "at least one value"),
+        (Some("Exists" | "DoesNotExist"), 1..) => wrong_count(expression, "no values"),
+        (Some("Gt" | "Lt"), 0 | 2..) => wrong_count(expression, "exactly one value"),
+        _ => {}
+    }
+}
+
+pub(super) fn wrong_count(expression: Cursor<'_>, takes: &str) {
+    let operator = expression.field("operator");
+    expression
+        .field("values")
+        .report(&SELECTOR_VALUES, format!("the operator {} takes {takes}", operator.shown()))
+        .related(operator, "the operator");
+}
+
+pub(super) fn label_values(expression: Cursor<'_>) {
+    for value in expression.field("values").items() {
+        value.conforms(name::label_value, &LABEL_VALUE);
+    }
+}
+
+/// Whether a selector certainly has no condition. An absent one has none.
+pub(crate) fn is_empty_selector(selector: Cursor<'_>) -> bool {
+    ["matchLabels", "matchExpressions"].into_iter().all(|name| selector.field(name).nonempty().is_absent())
+}
+
+/// Whether `labels` meet every condition of `selector`. `None` if that rests on an unknown or faulty value, so check
+/// both first.
+pub(crate) fn selects<'a>(selector: Cursor<'a>, labels: Cursor<'a>) -> Option<bool> {
+    let (exact, expressions) = (selector.field("matchLabels"), selector.field("matchExpressions"));
+    let is_faulty = |(key, _): (Cursor<'_>, Cursor<'_>)| key.node().is_some_and(|node| key.scope().is_unknown(node));
+    if exact.is_unknown() || expressions.is_unknown() || exact.entries().chain(labels.entries()).any(is_faulty) {
+        return None;
+    }
+    let index: Option<HashMap<_, _>> =
+        (labels.len() > FEW).then(|| labels.entries().map(|(key, value)| (key.str(), value)).collect());
+    // The outer `None` is an unknown value, and the inner one an absent label. A null value is an empty one.
+    let value_of = |key: &'a str| match &index {
+        Some(index) => index.get(&Some(key)).map_or(Some(None), |value| value.str_or("").map(Some)),
+        None if labels.is_unknown() => None,
+        None if labels.node().and_then(|node| node.get(key)).is_none() => Some(None),
+        None => labels.entry(key).str_or("").map(Some),
+    };
+    let exact = exact.entries().map(|(key, value)| Some(value_of(key.str()?)? == Some(value.str_or("")?)));
+    let expressions =
+        expressions.items().map(|expression| meets(expression, value_of(expression.field("key").str()?)?));
+    let mut verdict = Some(true);
+    for holds in exact.chain(expressions) {
+        match holds {
+            Some(true) => {}
+            Some(false) => return Some(false),
+            None => verdict = None,
+        }
+    }
+    verdict
+}
+
+fn meets(expression: Cursor<'_>, label: Option<&str>) -> Option<bool> {
+    let values = expression.field("values");
+    let is_listed = || {
+        let mut listed = values.nonempty().node().map(|_| values.items())?;
+        listed.try_fold(false, |found, value| Some(found | (Some(value.str_or("")?) == label)))
+    };
+    match expression.field("operator").str()? {
+        "In" => is_listed(),
+        "NotIn" => is_listed().map(|listed| !listed),
+        "Exists" if values.len() == 0 => Some(label.is_some()),
+        "DoesNotExist" if values.len() == 0 => Some(label.is_none()),
+        _ => None,
+    }
+}
