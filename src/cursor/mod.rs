@@ -5,6 +5,7 @@
 
 mod constraints;
 mod groups;
+mod quantity;
 mod report;
 mod scope;
 
