@@ -1,1 +1,20 @@
-//! CustomResourceDefinitions and the resources that they define.
+//! CustomResourceDefinitions, and the custom resources that they define.
+
+mod definition;
+mod examples;
+mod field_path;
+
+pub(crate) use definition::check_definition;
+
+use crate::finding::Rule;
+use crate::format::{Flaw, name};
+
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    definition::RULES.iter().copied().flatten().copied()
+}
+
+/// A DNS label in any case that starts with a letter.
+fn kind_name(text: &str) -> Result<(), Flaw> {
+    const SHAPE: &str = "it must be at most 63 letters, digits and inner dashes, and start with a letter";
+    name::in_any_case(text, name::dns_1035_label).map_err(|_| Flaw::new("the name of a kind", SHAPE))
+}

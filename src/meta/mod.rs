@@ -8,6 +8,7 @@ mod object;
 mod owners;
 mod plain;
 mod selector;
+mod webhook;
 
 pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels};
 pub(crate) use node_selector::{node_selector, node_selector_term};
@@ -17,14 +18,24 @@ pub(crate) use plain::{
     VALUE_FORMAT,
 };
 pub(crate) use selector::{is_empty_selector, label_selector, selects};
+pub(crate) use webhook::webhook_client_config;
 
 use crate::finding::Rule;
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [plain::RULES, object::RULES, label::RULES, finalizers::RULES, owners::RULES, selector::RULES, apply::RULES]
-        .into_iter()
-        .flatten()
-        .copied()
+    [
+        plain::RULES,
+        object::RULES,
+        label::RULES,
+        finalizers::RULES,
+        owners::RULES,
+        selector::RULES,
+        apply::RULES,
+        webhook::RULES,
+    ]
+    .into_iter()
+    .flatten()
+    .copied()
 }
 
 /// A rule's example: an object named `web` with these further lines.
