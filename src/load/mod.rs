@@ -1,1 +1,3 @@
 //! Files, streams and schema sources.
+
+pub(crate) mod http;
