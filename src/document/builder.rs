@@ -5,70 +5,94 @@ use foldhash::{HashMap, HashMapExt};
 use super::tree::Slot;
 use super::{Node, NodeId, Position, Span, Style, Tree, ValueKind};
 
+/// Up to this many keys, comparing them beats hashing them.
+const SMALL_MAPPING: u32 = 24;
+
 /// Builds a tree: for a parser, or to derive one from another with defaults or values filled in.
 ///
 /// In a mapping, keys and values alternate, and each key is a scalar.
 pub(crate) struct Builder {
-    tree: Tree,
-    /// The collections that are open, innermost last.
-    open: Vec<NodeId>,
+    pub(super) tree: Tree,
+    /// The innermost open collection, and how many children it has so far.
+    parent: NodeId,
+    children: u32,
+    depth: usize,
 }
 
 impl Builder {
     /// A tree whose spans refer to `source`, which starts at `origin` in its file.
     pub fn new(source: &str, origin: Position) -> Self {
         let tree = Tree {
-            text: source.to_owned(),
-            source_len: source.len(),
+            source: source.to_owned(),
+            rewritten: String::new(),
             origin,
             slots: Vec::new(),
             tags: Vec::new(),
             duplicates: Vec::new(),
-            line_starts: Default::default(),
+            milestones: Default::default(),
         };
-        Self { tree, open: Vec::new() }
+        Self { tree, parent: 0, children: 0, depth: 0 }
     }
 
     /// A tree that shares the source of `original`, so that findings keep their positions.
     pub fn derive(original: &Tree) -> Self {
-        Self::new(original.source(), original.origin())
+        let mut builder = Self::new(original.source(), original.origin());
+        builder.tree.slots.reserve(original.slots.len());
+        builder
     }
 
     pub fn scalar(&mut self, kind: ValueKind, style: Style, text: &str, span: Span) {
-        let start = self.tree.text.len() as u32;
-        self.tree.text.push_str(text);
-        self.push(kind, style, start, text.len() as u32, span);
+        let start = self.tree.rewritten.len() as u32;
+        self.tree.rewritten.push_str(text);
+        self.push(kind, style, Span { start, end: start + text.len() as u32 }, true, span);
     }
 
     /// Starts an array or an object.
+    #[inline]
     pub fn open(&mut self, kind: ValueKind, span: Span) {
-        let id = self.push(kind, Style::Plain, 0, 0, span);
-        self.open.push(id);
+        let id = self.next_id();
+        self.push(kind, Style::Plain, Span::default(), false, span);
+        (self.parent, self.children) = (id, 0);
+        self.depth += 1;
     }
 
     /// Ends the innermost collection.
+    #[inline]
     pub fn close(&mut self) {
-        let Some(id) = self.open.pop() else { return };
-        let next = self.tree.slots.len() as NodeId;
-        let slot = &mut self.tree.slots[id as usize];
+        let Some(depth) = self.depth.checked_sub(1) else { return };
+        let next = self.next_id();
+        let slot = &mut self.tree.slots[self.parent as usize];
         slot.next = next;
-        if slot.kind == ValueKind::Object {
-            slot.len /= 2;
-            self.shadow_repeated_keys(id);
-        }
+        slot.len = if slot.kind == ValueKind::Object { self.children / 2 } else { self.children };
+        (self.parent, self.children, self.depth) = (slot.parent, slot.ordinal + 1, depth);
+    }
+
+    /// Gives the node that was last written or opened a local tag such as `!Ref`.
+    pub fn tag(&mut self, tag: &str) {
+        self.tree.tags.push((self.next_id().saturating_sub(1), tag.into()));
     }
 
     /// Appends `node` and all below it. A node of another source needs `at`, the span that all its copies get.
     pub fn copy(&mut self, node: Node<'_>, at: Option<Span>) {
-        let span = at.unwrap_or(node.span());
-        if !node.is_collection() {
-            return self.scalar(node.kind(), node.style(), node.text(), span);
+        self.copy_head(node, at.unwrap_or(node.span()));
+        if node.is_collection() {
+            for child in node.items().chain(node.pairs().flat_map(|(key, value)| [key, value])) {
+                self.copy(child, at);
+            }
+            self.close();
         }
-        self.open(node.kind(), span);
-        for child in node.items().chain(node.pairs().flat_map(|(key, value)| [key, value])) {
-            self.copy(child, at);
+    }
+
+    /// Appends a scalar, or opens a collection, that is like `node`.
+    pub fn copy_head(&mut self, node: Node<'_>, span: Span) {
+        if node.is_collection() {
+            self.open(node.kind(), span);
+        } else {
+            self.scalar(node.kind(), node.style(), node.text(), span);
         }
-        self.close();
+        if let Some(tag) = node.tag() {
+            self.tag(tag);
+        }
     }
 
     /// The finished tree. With no node written, its root is null.
@@ -76,29 +100,82 @@ impl Builder {
         if self.tree.slots.is_empty() {
             self.scalar(ValueKind::Null, Style::Plain, "", Span::default());
         }
+        shadow_repeated_keys(&mut self.tree);
         self.tree
     }
 
-    fn push(&mut self, kind: ValueKind, style: Style, text: u32, len: u32, span: Span) -> NodeId {
-        let slots = &mut self.tree.slots;
-        let id = slots.len() as NodeId;
-        let (parent, ordinal) = self.open.last().map_or((0, 0), |&parent| {
-            let children = &mut slots[parent as usize].len;
-            *children += 1;
-            (parent, *children - 1)
-        });
-        slots.push(Slot { span, text, len, next: id + 1, parent, ordinal, kind, style, shadowed: false });
-        id
+    #[inline]
+    pub(super) fn next_id(&self) -> NodeId {
+        self.tree.slots.len() as NodeId
     }
 
-    fn shadow_repeated_keys(&mut self, mapping: NodeId) {
-        let mut seen = HashMap::new();
-        let keys = self.tree.node(mapping).pairs().map(|(key, _)| key);
-        let repeats: Vec<_> = keys.filter_map(|key| Some((seen.insert(key.text(), key.id)?, key.id))).collect();
-        for (earlier, later) in repeats {
-            self.tree.slots[earlier as usize].shadowed = true;
-            self.tree.slots[mapping as usize].len -= 1;
-            self.tree.duplicates.push((earlier, later));
+    #[inline]
+    pub(super) fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub(super) fn expects_key(&self) -> bool {
+        self.depth > 0 && self.children.is_multiple_of(2) && self.tree.node(self.parent).kind() == ValueKind::Object
+    }
+
+    /// Moves the end of the innermost collection's span.
+    #[inline]
+    pub(super) fn extend_to(&mut self, end: u32) {
+        self.tree.slots[self.parent as usize].span.end = end;
+    }
+
+    /// Appends a node whose text is the range `text` of the source, or of the rewritten text.
+    #[inline]
+    pub(super) fn push(&mut self, kind: ValueKind, style: Style, text: Span, is_rewritten: bool, span: Span) {
+        self.tree.slots.push(Slot {
+            span,
+            text: text.start,
+            len: text.end - text.start,
+            next: self.next_id() + 1,
+            parent: self.parent,
+            ordinal: self.children,
+            kind,
+            style,
+            shadowed: false,
+            is_rewritten,
+        });
+        self.children += 1;
+    }
+}
+
+fn shadow_repeated_keys(tree: &mut Tree) {
+    let mut duplicates = Vec::new();
+    for (id, slot) in tree.slots.iter().enumerate() {
+        if slot.kind == ValueKind::Object && slot.len > 1 {
+            find_repeats(tree.node(id as NodeId), &mut duplicates);
         }
+    }
+    for &(earlier, _) in &duplicates {
+        let key = &mut tree.slots[earlier as usize];
+        key.shadowed = true;
+        let mapping = key.parent;
+        tree.slots[mapping as usize].len -= 1;
+    }
+    duplicates.sort_unstable_by_key(|&(_, later)| later);
+    tree.duplicates = duplicates;
+}
+
+/// Adds each key that repeats another, after the nearest earlier one.
+fn find_repeats(mapping: Node<'_>, repeats: &mut Vec<(NodeId, NodeId)>) {
+    let keys = mapping.written_pairs().map(|(key, _)| key);
+    if mapping.slot().len > SMALL_MAPPING {
+        let mut seen = HashMap::with_capacity(mapping.len());
+        return repeats.extend(keys.filter_map(|key| Some((seen.insert(key.text(), key.id)?, key.id))));
+    }
+    let mut fingerprints = 0_u128;
+    for key in keys.clone() {
+        let slot = key.slot();
+        let first = mapping.tree.store(slot).as_bytes().get(slot.text as usize).filter(|_| slot.len > 0);
+        let fingerprint = 1 << ((u32::from(*first.unwrap_or(&0)) + slot.len % 128 * 11) % 128);
+        if fingerprints & fingerprint != 0 {
+            let earlier = keys.clone().take_while(|earlier| earlier.id != key.id);
+            repeats.extend(earlier.filter(|earlier| earlier.text() == key.text()).last().map(|it| (it.id, key.id)));
+        }
+        fingerprints |= fingerprint;
     }
 }

@@ -59,14 +59,14 @@ impl<'a> Node<'a> {
     /// The value under `key`, if this is a mapping that has it. Of repeated keys, the last one counts.
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        let (slots, text) = (self.tree.slots.as_slice(), self.tree.text.as_bytes());
+        let slots = self.tree.slots.as_slice();
         let mapping = self.slot();
         let end = if mapping.kind == ValueKind::Object { mapping.next as usize } else { 0 };
         let mut at = self.id as usize + 1;
         while at < end {
             let name = &slots[at];
             if name.len as usize == key.len()
-                && &text[name.text as usize..][..key.len()] == key.as_bytes()
+                && &self.tree.store(name).as_bytes()[name.text as usize..][..key.len()] == key.as_bytes()
                 && !name.shadowed
             {
                 return Some(self.tree.node(at as NodeId + 1));
@@ -163,7 +163,11 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn text(self) -> &'a str {
         let slot = self.slot();
-        if self.is_collection() { "" } else { &self.tree.text[slot.text as usize..][..slot.len as usize] }
+        if self.is_collection() {
+            ""
+        } else {
+            &self.tree.store(slot)[slot.text as usize..(slot.text + slot.len) as usize]
+        }
     }
 
     /// The source of this node, as written.
@@ -181,8 +185,26 @@ impl<'a> Node<'a> {
     /// Like `entries`, with each key as a node.
     #[inline]
     pub(crate) fn pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + Clone + use<'a> {
-        let keys = self.children(ValueKind::Object, 1).filter(|key| !key.slot().shadowed);
-        keys.map(|key| (key, key.tree.node(key.id + 1)))
+        self.written_pairs().filter(|(key, _)| !key.slot().shadowed)
+    }
+
+    /// Like `pairs`, with the entries that a repeated key overrides.
+    #[inline]
+    pub(crate) fn written_pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + Clone + use<'a> {
+        self.children(ValueKind::Object, 1).map(|key| (key, key.tree.node(key.id + 1)))
+    }
+
+    /// This value as kubectl would send it. An unknown value is its text.
+    pub(crate) fn to_json(self) -> serde_json::Value {
+        match self.kind() {
+            ValueKind::Null => serde_json::Value::Null,
+            ValueKind::Boolean => self.as_bool().into(),
+            ValueKind::Integer => self.as_i64().into(),
+            ValueKind::Number => self.as_f64().into(),
+            ValueKind::String | ValueKind::Unknown => self.text().into(),
+            ValueKind::Array => self.items().map(Node::to_json).collect(),
+            ValueKind::Object => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
+        }
     }
 
     /// The string under `key`.

@@ -4,6 +4,9 @@ use std::sync::OnceLock;
 
 use super::{Node, ValueKind};
 
+/// The most bytes that finding a position has to count through.
+const MILESTONE_BYTES: usize = 256;
+
 /// A place in a file. Both numbers start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
@@ -23,6 +26,19 @@ impl Position {
     pub fn column(self) -> usize {
         self.column as usize
     }
+
+    /// Where `text` ends if it starts here.
+    pub(crate) fn after(self, text: &[u8]) -> Self {
+        let add = |base: u32, more: usize| base.saturating_add(u32::try_from(more).unwrap_or(u32::MAX));
+        let characters = |line: &[u8]| line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+        match memchr::memrchr(b'\n', text) {
+            None => Self { line: self.line, column: add(self.column, characters(text)) },
+            Some(last) => Self {
+                line: add(self.line, memchr::memchr_iter(b'\n', text).count()),
+                column: add(1, characters(&text[last + 1..])),
+            },
+        }
+    }
 }
 
 /// A range of bytes in a document's source.
@@ -30,6 +46,14 @@ impl Position {
 pub(crate) struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    /// Offsets fit, because the size of a document is limited.
+    #[inline]
+    pub(super) fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
 }
 
 /// How a scalar was written, which decides its type.
@@ -47,7 +71,7 @@ pub(crate) type NodeId = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Slot {
     pub span: Span,
-    /// Where a scalar's text starts in `Tree::text`.
+    /// Where a scalar's text starts in the source, or in `Tree::rewritten`.
     pub text: u32,
     /// The bytes of a scalar's text, the items of a sequence or the entries of a mapping.
     pub len: u32,
@@ -60,19 +84,21 @@ pub(super) struct Slot {
     pub style: Style,
     /// A key that a later key of the same mapping repeats.
     pub shadowed: bool,
+    pub is_rewritten: bool,
 }
 
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
 #[derive(Debug)]
 pub(crate) struct Tree {
-    /// The source, followed by the text of scalars that are no slice of it.
-    pub(super) text: String,
-    pub(super) source_len: usize,
+    pub(super) source: String,
+    /// The text of scalars that are no slice of the source.
+    pub(super) rewritten: String,
     pub(super) origin: Position,
     pub(super) slots: Vec<Slot>,
     pub(super) tags: Vec<(NodeId, Box<str>)>,
     pub(super) duplicates: Vec<(NodeId, NodeId)>,
-    pub(super) line_starts: OnceLock<Vec<u32>>,
+    /// The position of every `MILESTONE_BYTES`th byte.
+    pub(super) milestones: OnceLock<Vec<Position>>,
 }
 
 impl Tree {
@@ -86,7 +112,7 @@ impl Tree {
 
     /// The document as written, comments included.
     pub fn source(&self) -> &str {
-        &self.text[..self.source_len]
+        &self.source
     }
 
     /// Where the source starts in its file.
@@ -101,13 +127,22 @@ impl Tree {
 
     /// The place in the file of a byte of the source.
     pub fn position(&self, offset: u32) -> Position {
-        let source = self.source().as_bytes();
-        let starts =
-            self.line_starts.get_or_init(|| memchr::memchr_iter(b'\n', source).map(|at| at as u32 + 1).collect());
-        let line = starts.partition_point(|&start| start <= offset);
-        let (start, column) = line.checked_sub(1).map_or((0, self.origin.column), |above| (starts[above], 1));
-        let before = source.get(start as usize..offset as usize).unwrap_or_default();
-        let characters = before.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-        Position { line: self.origin.line + line as u32, column: column + characters as u32 }
+        let source = self.source.as_bytes();
+        let milestones = self.milestones.get_or_init(|| {
+            let after_each = source.chunks(MILESTONE_BYTES).scan(self.origin, |position, chunk| {
+                *position = position.after(chunk);
+                Some(*position)
+            });
+            std::iter::once(self.origin).chain(after_each).collect()
+        });
+        let offset = source.len().min(offset as usize);
+        let nearest = offset / MILESTONE_BYTES;
+        milestones[nearest].after(&source[nearest * MILESTONE_BYTES..offset])
+    }
+
+    /// The string that holds the text of `slot`.
+    #[inline]
+    pub(super) fn store(&self, slot: &Slot) -> &str {
+        if slot.is_rewritten { &self.rewritten } else { &self.source }
     }
 }

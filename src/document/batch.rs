@@ -1,0 +1,100 @@
+//! Cutting a stream into pieces that can be parsed side by side.
+
+use std::io::{self, Read};
+use std::sync::OnceLock;
+
+use super::encoding::Decoder;
+use super::split::{self, Documents, Syntax};
+use super::{Position, SyntaxError, Tree, limits};
+
+const BATCH_BYTES: usize = 64 << 10;
+/// How far a search goes back over text that it has seen, for a boundary that two reads cut in half.
+const OVERLAP: usize = 1024;
+
+/// Whole documents that follow each other in one file.
+pub(crate) struct Batch {
+    bytes: Vec<u8>,
+    /// `bytes` with whatever is not UTF-8 replaced, if there is any.
+    repaired: OnceLock<String>,
+    origin: Position,
+    syntax: Syntax,
+    /// Only the start of a document that passes the size limit.
+    is_too_large: bool,
+}
+
+impl Batch {
+    /// A whole file, in any encoding that kubectl reads.
+    pub fn whole(mut bytes: Vec<u8>) -> Self {
+        Decoder::default().decode(&mut bytes, 0, true);
+        let syntax = Syntax::of(&bytes);
+        Self { bytes, repaired: OnceLock::new(), origin: Position::START, syntax, is_too_large: false }
+    }
+
+    /// Parses each document. Empty ones are left out.
+    pub fn documents(&self) -> impl Iterator<Item = Result<Tree, SyntaxError>> + '_ {
+        let text = std::str::from_utf8(&self.bytes)
+            .unwrap_or_else(|_| self.repaired.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned()));
+        let refusal = self.is_too_large.then(|| Err(limits::too_large().within(text, self.origin)));
+        refusal.into_iter().chain(Documents::new(if self.is_too_large { "" } else { text }, self.origin, self.syntax))
+    }
+}
+
+/// The batches of a stream, each of about 64 KiB or one document.
+///
+/// It ends after an error, and at a document that passes the size limit, since that may have no end.
+pub(crate) struct Batches<R> {
+    /// `None` once the stream is over.
+    reader: Option<R>,
+    decoder: Decoder,
+    pending: Vec<u8>,
+    origin: Position,
+    /// `None` before the first batch.
+    syntax: Option<Syntax>,
+}
+
+impl<R: Read> Batches<R> {
+    pub fn new(reader: R) -> Self {
+        let (decoder, pending) = Default::default();
+        Self { reader: Some(reader), decoder, pending, origin: Position::START, syntax: None }
+    }
+
+    /// Reads until a batch is complete.
+    fn fill(&mut self, mut reader: R) -> io::Result<Batch> {
+        loop {
+            let seen = self.pending.len();
+            self.pending.reserve(BATCH_BYTES);
+            let is_last = reader.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut self.pending)? < BATCH_BYTES;
+            self.decoder.decode(&mut self.pending, seen, is_last);
+            let syntax = *self.syntax.get_or_insert_with(|| Syntax::of(&self.pending));
+            if is_last {
+                return Ok(self.cut(self.pending.len(), syntax));
+            }
+            if let Some((end, next)) = split::last_cut(&self.pending, seen.saturating_sub(OVERLAP), syntax) {
+                (self.reader, self.syntax) = (Some(reader), Some(next));
+                return Ok(self.cut(end, syntax));
+            }
+            if self.pending.len() > limits::DOCUMENT_BYTES {
+                self.pending = self.pending[..OVERLAP].to_vec();
+                return Ok(Batch { is_too_large: true, ..self.cut(OVERLAP, syntax) });
+            }
+        }
+    }
+
+    fn cut(&mut self, end: usize, syntax: Syntax) -> Batch {
+        let rest = self.pending[end..].to_vec();
+        let mut bytes = std::mem::replace(&mut self.pending, rest);
+        bytes.truncate(end);
+        let origin = self.origin;
+        self.origin = origin.after(&bytes);
+        Batch { bytes, repaired: OnceLock::new(), origin, syntax, is_too_large: false }
+    }
+}
+
+impl<R: Read> Iterator for Batches<R> {
+    type Item = io::Result<Batch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let reader = self.reader.take()?;
+        Some(self.fill(reader))
+    }
+}
