@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::encoding::Decoder;
 use super::split::{self, Documents, Syntax};
-use super::{Position, SyntaxError, Tree, limits};
+use super::{Oddity, Position, SyntaxError, Tree, limits};
 
 const BATCH_BYTES: usize = 64 << 10;
 /// How far a search goes back over text that it has seen, for a boundary that two reads cut in half.
@@ -35,7 +35,14 @@ impl Batch {
         let text = std::str::from_utf8(&self.bytes)
             .unwrap_or_else(|_| self.repaired.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned()));
         let refusal = self.is_too_large.then(|| Err(limits::too_large().within(text, self.origin)));
-        refusal.into_iter().chain(Documents::new(if self.is_too_large { "" } else { text }, self.origin, self.syntax))
+        let documents = Documents::new(if self.is_too_large { "" } else { text }, self.origin, self.syntax);
+        refusal.into_iter().chain(documents.map(|document| document.map(|tree| self.note_repairs(tree))))
+    }
+
+    fn note_repairs(&self, mut tree: Tree) -> Tree {
+        let repair = self.repaired.get().and_then(|_| tree.source().find(char::REPLACEMENT_CHARACTER));
+        tree.oddities.extend(repair.map(|offset| (Oddity::InvalidEncoding, offset as u32)));
+        tree
     }
 }
 

@@ -29,6 +29,7 @@ impl Builder {
             slots: Vec::new(),
             tags: Vec::new(),
             duplicates: Vec::new(),
+            oddities: Vec::new(),
             milestones: Default::default(),
         };
         Self { tree, parent: 0, children: 0, depth: 0 }
@@ -38,6 +39,7 @@ impl Builder {
     pub fn derive(original: &Tree) -> Self {
         let mut builder = Self::new(original.source(), original.origin());
         builder.tree.slots.reserve(original.slots.len());
+        builder.tree.oddities.clone_from(&original.oddities);
         builder
     }
 

@@ -60,12 +60,6 @@ impl<'s> Composer<'s> {
         self.push(kind, style, text, span);
     }
 
-    /// The value of a key that has none. It stands at the end of the key.
-    pub fn missing_value(&mut self) {
-        let span = Span { start: self.end, end: self.end };
-        self.push(ValueKind::Null, Style::Plain, Text::Source(span), span);
-    }
-
     pub fn tagged_scalar(&mut self, tag: &str, style: Style, text: Text<'_>, span: Span) -> Result<(), Fault> {
         let written = self.read(text);
         let Some(name) = tag.strip_prefix(STANDARD_TAG) else {

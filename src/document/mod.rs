@@ -23,7 +23,7 @@ pub use node::{Node, ValueKind};
 pub use path::FieldPath;
 pub(crate) use path::Step;
 pub use tree::Position;
-pub(crate) use tree::{NodeId, Span, Style, Tree};
+pub(crate) use tree::{NodeId, Oddity, Span, Style, Tree};
 
 /// The documents of a YAML or JSON file, in any encoding that kubectl reads. Empty ones are left out.
 pub(crate) fn parse_all(bytes: &[u8]) -> Vec<Result<Tree, SyntaxError>> {

@@ -87,6 +87,15 @@ pub(super) struct Slot {
     pub is_rewritten: bool,
 }
 
+/// Something that kubectl passes over in silence, although the author is unlikely to mean it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Oddity {
+    /// Bytes that are not UTF-8, and that reach the server as U+FFFD.
+    InvalidEncoding,
+    /// Text between the end of a document and the next `---`.
+    UnreadText,
+}
+
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
 #[derive(Debug)]
 pub(crate) struct Tree {
@@ -97,6 +106,7 @@ pub(crate) struct Tree {
     pub(super) slots: Vec<Slot>,
     pub(super) tags: Vec<(NodeId, Box<str>)>,
     pub(super) duplicates: Vec<(NodeId, NodeId)>,
+    pub(super) oddities: Vec<(Oddity, u32)>,
     /// The position of every `MILESTONE_BYTES`th byte.
     pub(super) milestones: OnceLock<Vec<Position>>,
 }
@@ -123,6 +133,11 @@ impl Tree {
     /// Each repeated key, after the earlier key that it repeats.
     pub fn duplicate_keys(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
         self.duplicates.iter().map(|&(first, second)| (self.node(first), self.node(second)))
+    }
+
+    /// The first place of each oddity that the document has.
+    pub fn oddities(&self) -> impl Iterator<Item = (Oddity, Position)> {
+        self.oddities.iter().map(|&(oddity, offset)| (oddity, self.position(offset)))
     }
 
     /// The place in the file of a byte of the source.
