@@ -120,9 +120,11 @@ impl Downloader {
     }
 
     fn agent(&self, uri: &Uri) -> Result<Agent, String> {
+        #[expect(deprecated, reason = "ring has no post-quantum ciphers, but builds without CMake")]
+        let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+            .unversioned_rustls_crypto_provider(Arc::new(provider));
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .proxy(proxy_for(uri)?)

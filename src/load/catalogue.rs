@@ -1,0 +1,210 @@
+//! Catalogues of JSON Schemas, one file for each kind, found through kubeconform's location templates.
+
+use std::io::ErrorKind;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+use super::http::{self, Downloader};
+use crate::document;
+use crate::model::{Dialect, Model, TypeId};
+use crate::version::KubernetesVersion;
+use crate::wording::{self, quote};
+
+/// Where a location that names a folder has its files.
+const FOLDER_LAYOUT: &str =
+    "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json";
+const VARIABLES: [&str; 6] =
+    [".Group", ".ResourceAPIVersion", ".ResourceKind", ".KindSuffix", ".NormalizedKubernetesVersion", ".StrictSuffix"];
+
+/// A template that cannot be read, or a schema that cannot be fetched or compiled. It never means "no such schema".
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct CatalogueError(String);
+
+/// The schema of one kind.
+#[derive(Debug)]
+pub(crate) struct KindSchema {
+    pub model: Model,
+    pub root: TypeId,
+}
+
+type Answer = Result<Option<Arc<KindSchema>>, CatalogueError>;
+type Question = (String, String, KubernetesVersion);
+
+/// Asks its locations in order, and remembers each answer.
+#[derive(Debug)]
+pub(crate) struct Catalogue {
+    templates: Vec<Template>,
+    downloader: Downloader,
+    release: Option<String>,
+    /// The lock is not held during a download, and threads that want the same kind wait for one download.
+    answers: Mutex<HashMap<Question, Arc<OnceLock<Answer>>>>,
+}
+
+impl Catalogue {
+    /// The location `default` is left out: the bundled models stand in for it.
+    pub fn new(locations: &[String], downloader: Downloader) -> Result<Self, CatalogueError> {
+        let own = locations.iter().filter(|location| *location != "default");
+        let templates = own.map(|location| Template::parse(location)).collect::<Result<_, _>>()?;
+        Ok(Self { templates, downloader, release: None, answers: Mutex::default() })
+    }
+
+    /// The version as the user wrote it. Its patch number matters here, because catalogues have a folder for each.
+    pub fn with_release(self, release: &str) -> Self {
+        Self { release: Some(format!("v{}", release.trim_start_matches('v'))), ..self }
+    }
+
+    pub fn get(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Answer {
+        if self.templates.is_empty() || !is_safe_in_a_path(api_version, kind) {
+            return Ok(None);
+        }
+        let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer = Arc::clone(answers.entry((api_version.to_owned(), kind.to_owned(), version)).or_default());
+        drop(answers);
+        answer.get_or_init(|| self.search(api_version, kind, version)).clone()
+    }
+
+    fn search(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Answer {
+        for location in self.locations(api_version, kind, version) {
+            if let Some(bytes) = self.read(&location)? {
+                let unusable = |cause| format!("cannot use the schema {}: {cause}", http::without_secrets(&location));
+                return compile(&bytes).map(|schema| Some(Arc::new(schema))).map_err(unusable).map_err(CatalogueError);
+            }
+        }
+        Ok(None)
+    }
+
+    /// For each template: the release's folder before `master`, and a strict schema before a lenient one.
+    fn locations(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Vec<String> {
+        let (group, api) = api_version.split_once('/').unwrap_or((api_version, api_version));
+        let short_group = group.split('.').next().unwrap_or(group);
+        let suffix =
+            if api_version.contains('/') { format!("-{short_group}-{api}") } else { format!("-{short_group}") };
+        let (kind, suffix) = (kind.to_lowercase(), suffix.to_lowercase());
+        let exact = self.release.clone().filter(|release| release.starts_with(&format!("v{version}.")));
+        let release = exact.unwrap_or_else(|| format!("v{version}.0"));
+        let mut locations = Vec::new();
+        for template in &self.templates {
+            for (release, strict) in [(&*release, "-strict"), (&release, ""), ("master", "-strict"), ("master", "")] {
+                let location = template.fill([group, api, &kind, &suffix, release, strict]);
+                if !locations.contains(&location) {
+                    locations.push(location);
+                }
+            }
+        }
+        locations
+    }
+
+    fn read(&self, location: &str) -> Result<Option<Vec<u8>>, CatalogueError> {
+        if http::is_url(location) {
+            return self.downloader.get(location).map_err(|error| CatalogueError(error.to_string()));
+        }
+        match std::fs::read(location) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => Ok(None),
+            Err(error) => Err(CatalogueError(format!("cannot read {location}: {error}"))),
+        }
+    }
+}
+
+/// Both come from the input, which must not choose another folder, host or query.
+fn is_safe_in_a_path(api_version: &str, kind: &str) -> bool {
+    api_version.splitn(2, '/').chain([kind]).all(|part| {
+        let is_plain = part.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
+        is_plain && part.starts_with(|first: char| first.is_ascii_alphanumeric()) && part.len() <= 253
+    })
+}
+
+fn compile(bytes: &[u8]) -> Result<KindSchema, String> {
+    let tree = document::parse_all(bytes).into_iter().next().ok_or("it is empty")?;
+    let tree = tree.map_err(|error| format!("line {}: {}", error.position.line(), error.message))?;
+    let (model, root) = Model::compile(tree.root(), Dialect::JsonSchema).map_err(|error| error.to_string())?;
+    Ok(KindSchema { model, root })
+}
+
+#[derive(Debug)]
+struct Template {
+    start: String,
+    /// The index of each variable among `VARIABLES`, with the text that follows it.
+    rest: Vec<(usize, String)>,
+}
+
+impl Template {
+    fn parse(location: &str) -> Result<Self, CatalogueError> {
+        let names_files = location.contains("{{.ResourceKind") || location.contains("{{ .ResourceKind");
+        let is_folder = !location.ends_with("json") && !names_files;
+        let text =
+            if is_folder { format!("{}{FOLDER_LAYOUT}", location.trim_end_matches('/')) } else { location.into() };
+        let faulty = |fault| CatalogueError(format!("the schema location {} {fault}", http::without_secrets(location)));
+        let variable = |piece: &str| {
+            let (name, after) = piece.split_once("}}").ok_or_else(|| faulty("has `{{` without `}}`".to_owned()))?;
+            let index = VARIABLES.iter().position(|known| *known == name.trim_matches([' ', '-']));
+            let unknown = || format!("has {}, which is not {}", quote(name.trim()), wording::list(VARIABLES, "or"));
+            Ok((index.ok_or_else(|| faulty(unknown()))?, after.to_owned()))
+        };
+        let mut pieces = text.split("{{");
+        let start = pieces.next().unwrap_or_default().to_owned();
+        Ok(Self { start, rest: pieces.map(variable).collect::<Result<_, _>>()? })
+    }
+
+    fn fill(&self, values: [&str; VARIABLES.len()]) -> String {
+        self.rest.iter().fold(self.start.clone(), |text, (variable, after)| text + values[*variable] + after)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::http::tests::{Server, downloader, reply};
+
+    fn v1_34() -> KubernetesVersion {
+        "1.34".parse().unwrap()
+    }
+
+    fn offline(location: &str) -> Result<Catalogue, CatalogueError> {
+        Catalogue::new(&["default".to_owned(), location.to_owned()], Downloader::new(true))
+    }
+
+    #[test]
+    fn fills_in_templates_as_kubeconform_does() {
+        let by_group = offline("c/{{.Group}}/{{ .ResourceKind }}_{{.ResourceAPIVersion}}.json").unwrap();
+        assert_eq!(by_group.locations("example.com/v1", "Widget", v1_34()), ["c/example.com/widget_v1.json"]);
+        let folder = offline("c/").unwrap().with_release("1.34.2");
+        let locations = folder.locations("example.com/v1", "Widget", v1_34());
+        assert_eq!(locations[0], "c/v1.34.2-standalone-strict/widget-example-v1.json");
+        assert_eq!(locations[3], "c/master-standalone/widget-example-v1.json");
+        let newest = KubernetesVersion::NEWEST;
+        assert_eq!(folder.locations("v1", "Pod", newest)[1], format!("c/v{newest}.0-standalone/pod-v1.json"));
+    }
+
+    #[test]
+    fn refuses_a_faulty_template() {
+        assert!(offline("{{.Kind}}.json").unwrap_err().to_string().contains("`.ResourceKind`"));
+        assert!(offline("{{.Group.json").unwrap_err().to_string().contains("without `}}`"));
+    }
+
+    #[test]
+    fn asks_each_location_once_and_only_for_plain_names() {
+        let server = Server::replying(&[reply("404 Not Found", ""), reply("200 OK", r#"{"required": ["spec"]}"#)]);
+        let locations = ["a", "b", "c"].map(|folder| format!("{}/{folder}/{{{{.ResourceKind}}}}.json", server.url));
+        let (downloader, _cache) = downloader();
+        let catalogue = Catalogue::new(&locations, downloader).unwrap();
+        for _ in 0..2 {
+            let schema = catalogue.get("example.com/v1", "Widget", v1_34()).unwrap().unwrap();
+            assert_eq!(schema.model.get(schema.root).required(), ["spec".into()]);
+        }
+        for (api_version, kind) in [("example.com/v1", "../Widget"), ("../v1", "Widget"), ("a/b/c", "W"), ("v1", "")] {
+            assert!(catalogue.get(api_version, kind, v1_34()).unwrap().is_none());
+        }
+        assert_eq!(server.paths(), ["/a/widget.json", "/b/widget.json"]);
+    }
+
+    #[test]
+    fn what_is_no_schema_is_an_error() {
+        let server = Server::replying(&[reply("200 OK", "<html>Please log in</html>")]);
+        let (downloader, _cache) = downloader();
+        let catalogue = Catalogue::new(&[server.url], downloader).unwrap();
+        assert!(catalogue.get("example.com/v1", "Widget", v1_34()).unwrap_err().to_string().contains("cannot use"));
+    }
+}
