@@ -36,14 +36,16 @@ impl Batch {
             .unwrap_or_else(|_| self.repaired.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned()));
         let refusal = self.is_too_large.then(|| Err(limits::too_large().within(text, self.origin)));
         let documents = Documents::new(if self.is_too_large { "" } else { text }, self.origin, self.syntax);
-        refusal.into_iter().chain(documents.map(|document| document.map(|tree| self.note_repairs(tree))))
+        refusal.into_iter().chain(documents.map(|document| document.map(note_damage)))
     }
+}
 
-    fn note_repairs(&self, mut tree: Tree) -> Tree {
-        let repair = self.repaired.get().and_then(|_| tree.source().find(char::REPLACEMENT_CHARACTER));
-        tree.oddities.extend(repair.map(|offset| (Oddity::InvalidEncoding, offset as u32)));
-        tree
-    }
+/// Notes U+FFFD, whether we put it there or an earlier tool did.
+fn note_damage(mut tree: Tree) -> Tree {
+    let source = tree.source();
+    let damage = memchr::memchr_iter(0xEF, source.as_bytes()).find(|&at| source[at..].starts_with('\u{fffd}'));
+    tree.oddities.extend(damage.map(|offset| (Oddity::InvalidEncoding, offset as u32)));
+    tree
 }
 
 /// The batches of a stream, each of about 64 KiB or one document.

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::tree::Slot;
-use super::{Node, NodeId, Position, Span, Style, Tree, ValueKind};
+use super::{Node, NodeId, Oddity, Position, Span, Style, Tree, ValueKind};
 
 /// Up to this many keys, comparing them beats hashing them.
 const SMALL_MAPPING: u32 = 24;
@@ -95,6 +95,10 @@ impl Builder {
         if let Some(tag) = node.tag() {
             self.tag(tag);
         }
+    }
+
+    pub fn note(&mut self, oddity: Oddity, at: Span) {
+        self.tree.oddities.push((oddity, at.start));
     }
 
     /// The finished tree. With no node written, its root is null.

@@ -150,7 +150,7 @@ impl<'s> Composer<'s> {
     pub fn finish(mut self) -> Result<Tree, Fault> {
         self.builder.tree.source = self.source.to_owned();
         if self.objection.is_some() || !self.typed_keys.is_empty() {
-            let is_for_kubectl = !is_template(self.builder.tree.root());
+            let is_for_kubectl = !bypasses_kubectl(self.builder.tree.root());
             for key in std::mem::take(&mut self.typed_keys) {
                 if is_for_kubectl {
                     self.respell(key)?;
@@ -212,7 +212,7 @@ impl<'s> Composer<'s> {
 }
 
 /// A CloudFormation template never meets kubectl, so it is spared kubectl's own ways with YAML.
-fn is_template(root: Node<'_>) -> bool {
+pub(crate) fn bypasses_kubectl(root: Node<'_>) -> bool {
     root.get("kind").is_none() && root.get("Resources").or_else(|| root.get("AWSTemplateFormatVersion")).is_some()
 }
 

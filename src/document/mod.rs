@@ -17,6 +17,7 @@ mod yaml;
 
 pub(crate) use batch::{Batch, Batches};
 pub(crate) use builder::Builder;
+pub(crate) use compose::bypasses_kubectl;
 pub(crate) use error::SyntaxError;
 pub(crate) use json::parse_json;
 pub use node::{Node, ValueKind};

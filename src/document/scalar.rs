@@ -6,7 +6,7 @@ use super::ValueKind;
 
 /// The type of `text` written without quotes.
 #[inline]
-pub(crate) fn kind_of(text: &str) -> ValueKind {
+pub(super) fn kind_of(text: &str) -> ValueKind {
     match text.as_bytes().first() {
         None => ValueKind::Null,
         Some(b'0'..=b'9' | b'-' | b'+' | b'.') => number_kind(text),

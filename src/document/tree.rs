@@ -87,13 +87,15 @@ pub(super) struct Slot {
     pub is_rewritten: bool,
 }
 
-/// Something that kubectl passes over in silence, although the author is unlikely to mean it.
+/// Something amiss with the text of a document that could still be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Oddity {
     /// Bytes that are not UTF-8, and that reach the server as U+FFFD.
     InvalidEncoding,
     /// Text between the end of a document and the next `---`.
     UnreadText,
+    /// A value that is no longer YAML once its placeholders are filled in.
+    BrokenByValue,
 }
 
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
@@ -135,7 +137,7 @@ impl Tree {
         self.duplicates.iter().map(|&(first, second)| (self.node(first), self.node(second)))
     }
 
-    /// The first place of each oddity that the document has.
+    /// What is amiss with the text, and where.
     pub fn oddities(&self) -> impl Iterator<Item = (Oddity, Position)> {
         self.oddities.iter().map(|&(oddity, offset)| (oddity, self.position(offset)))
     }
@@ -143,16 +145,35 @@ impl Tree {
     /// The place in the file of a byte of the source.
     pub fn position(&self, offset: u32) -> Position {
         let source = self.source.as_bytes();
-        let milestones = self.milestones.get_or_init(|| {
-            let after_each = source.chunks(MILESTONE_BYTES).scan(self.origin, |position, chunk| {
+        let offset = source.len().min(offset as usize);
+        let nearest = offset / MILESTONE_BYTES;
+        self.milestones()[nearest].after(&source[nearest * MILESTONE_BYTES..offset])
+    }
+
+    /// The source between two places in the file.
+    pub fn source_between(&self, start: Position, end: Position) -> &str {
+        self.source.get(self.offset(start)..self.offset(end)).unwrap_or_default()
+    }
+
+    fn offset(&self, position: Position) -> usize {
+        let nearest = self.milestones().partition_point(|&milestone| milestone < position).saturating_sub(1);
+        let (mut offset, mut reached) = (nearest * MILESTONE_BYTES, self.milestones()[nearest]);
+        while let Some(byte) = self.source.as_bytes().get(offset..=offset)
+            && (reached < position || !self.source.is_char_boundary(offset))
+        {
+            (offset, reached) = (offset + 1, reached.after(byte));
+        }
+        offset
+    }
+
+    fn milestones(&self) -> &[Position] {
+        self.milestones.get_or_init(|| {
+            let after_each = self.source.as_bytes().chunks(MILESTONE_BYTES).scan(self.origin, |position, chunk| {
                 *position = position.after(chunk);
                 Some(*position)
             });
             std::iter::once(self.origin).chain(after_each).collect()
-        });
-        let offset = source.len().min(offset as usize);
-        let nearest = offset / MILESTONE_BYTES;
-        milestones[nearest].after(&source[nearest * MILESTONE_BYTES..offset])
+        })
     }
 
     /// The string that holds the text of `slot`.

@@ -1,0 +1,121 @@
+//! The real values of placeholders, and the files that hold them.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+
+use crate::document::{self, Node, Style, ValueKind};
+use crate::wording::quote;
+
+/// Variables by name. A later value replaces an earlier one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Values(BTreeMap<String, String>);
+
+impl Values {
+    /// Adds a dotenv file, a YAML or JSON mapping, or the data of ConfigMaps and Secrets.
+    pub fn add_file(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.trim_start_matches('\u{feff}');
+        if statements(text).next().is_some_and(|(_, line)| assignment(line).is_some()) {
+            return self.add_dotenv(text);
+        }
+        for document in document::parse_all(bytes) {
+            let tree = document.map_err(|error| format!("line {}: {}", error.position.line, error.message))?;
+            self.add_document(tree.root())?;
+        }
+        Ok(())
+    }
+
+    pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
+        self.0.insert(key.into(), value.into());
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn add_dotenv(&mut self, text: &str) -> Result<(), String> {
+        for (number, line) in statements(text) {
+            let (name, written) = assignment(line).ok_or_else(|| format!("line {number}: expected `NAME=value`"))?;
+            self.set(name, dotenv_value(written).ok_or_else(|| format!("line {number}: the quote is not closed"))?);
+        }
+        Ok(())
+    }
+
+    fn add_document(&mut self, root: Node<'_>) -> Result<(), String> {
+        let as_written = |text: &str| Some(text.to_owned());
+        let decoded = |text: &str| {
+            let bytes = base64::engine::general_purpose::STANDARD.decode(text.replace('\n', "")).ok()?;
+            Some(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        match (root.str_at("apiVersion"), root.str_at("kind")) {
+            (Some("v1"), Some("ConfigMap")) => self.add_mapping(root.get("data"), as_written),
+            (Some("v1"), Some("Secret")) => {
+                self.add_mapping(root.get("data"), decoded)?;
+                self.add_mapping(root.get("stringData"), as_written)
+            }
+            _ if root.kind() == ValueKind::Object => self.add_mapping(Some(root), as_written),
+            _ => Err(format!("line {}: expected `NAME: value` or `NAME=value`", root.position().line)),
+        }
+    }
+
+    fn add_mapping(&mut self, mapping: Option<Node<'_>>, decode: fn(&str) -> Option<String>) -> Result<(), String> {
+        for (key, value) in mapping.into_iter().flat_map(Node::pairs) {
+            // A variable called `N` or `ON` keeps its name.
+            let name = if key.style() == Style::Plain && is_name(key.source()) { key.source() } else { key.text() };
+            let fault = |what: &str| format!("line {}: the value of {} {what}", key.position().line, quote(name));
+            if value.is_collection() {
+                return Err(fault("must be text, not a list or a mapping; put it in quotes"));
+            }
+            if is_ciphertext(value.text()) {
+                self.0.remove(name);
+            } else {
+                self.set(name, decode(value.text()).ok_or_else(|| fault("is not base64"))?);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether SOPS has encrypted this value.
+pub(super) fn is_ciphertext(text: &str) -> bool {
+    text.starts_with("ENC[") && text.ends_with(']')
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-'))
+}
+
+/// The lines that are neither blank nor comments, with their numbers.
+fn statements(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
+    is_name(name.trim()).then(|| (name.trim(), value.trim_start()))
+}
+
+/// `None` if a quote is left open.
+fn dotenv_value(written: &str) -> Option<String> {
+    let mut characters = written.chars();
+    let Some(quote @ ('"' | '\'')) = characters.next() else {
+        return Some(written.split(" #").next()?.trim_end().to_owned());
+    };
+    let mut value = String::new();
+    loop {
+        match characters.next()? {
+            end if end == quote => return Some(value),
+            '\\' if quote == '"' => match characters.next()? {
+                'n' => value.push('\n'),
+                same @ ('"' | '\\' | '$') => value.push(same),
+                other => value.extend(['\\', other]),
+            },
+            other => value.push(other),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::document::{Tree, ValueKind, parse_all};
+use crate::finding::Finding;
+
+fn tree(text: &str) -> Tree {
+    parse_all(text.as_bytes()).remove(0).unwrap()
+}
+
+fn with_values(file: &str) -> Filling {
+    let mut filling = Filling::default();
+    filling.values.add_file(file.as_bytes()).unwrap();
+    filling
+}
+
+/// What `v: WRITTEN` becomes; `None` if it is unknown.
+fn fill(filling: &Filling, written: &str) -> Option<Value> {
+    let original = tree(&format!("v: {written}"));
+    let filled = filling.apply(&original).unwrap_or(original);
+    filled.root().get("v").filter(|value| value.kind() != ValueKind::Unknown).map(|value| value.to_json())
+}
+
+#[test]
+fn a_placeholder_is_unknown() {
+    let filling = Filling { placeholders: true, ..Filling::default() };
+    for written in ["${A}", "'x-${A:=1}'", "$$${A}", "{'${A}': 1}", "${A:=${B}"] {
+        assert_eq!(fill(&filling, written), None, "{written}");
+    }
+    assert_eq!(fill(&filling, "$${A} $A $(A) ${a.b}"), Some(json!("${A} $A $(A) ${a.b}")));
+    assert_eq!(fill(&filling, &"${A:=".repeat(100_000)), None);
+    assert_eq!(fill(&Filling::default(), "$${A}"), Some(json!("$${A}")));
+}
+
+#[test]
+fn a_value_is_typed_as_after_flux() {
+    let filling = with_values("N: 3\nEMPTY:\nQ: '\"'\nLIST: '[a, 1]'\nV: 1.10\nH: Web.Example");
+    for (written, expected) in [
+        ("\"${N}\"", json!(3)),
+        ("${Q}${N}${Q}", json!("3")),
+        ("' ${N}'", json!(" 3")),
+        ("|\n  ${N}", json!("3\n")),
+        ("v${V}", json!("v1.10")),
+        ("${EMPTY}", json!(null)),
+        ("${LIST}", json!(["a", 1])),
+        ("{'k${N}': x}", json!({"k3": "x"})),
+        ("${EMPTY:=${OTHER:-on}}", json!(true)),
+        ("${N:=${OTHER}}", json!(3)),
+        ("${H,,} ${H:1:2} ${H/./-} ${H%.Example} ${#H}", json!("web.example eb Web-Example Web 11")),
+    ] {
+        assert_eq!(fill(&filling, written), Some(expected), "{written}");
+    }
+    assert_eq!(fill(&filling, "${OTHER}"), None);
+    assert_eq!(fill(&Filling { placeholders: true, ..filling }, "${OTHER:=1}"), None);
+}
+
+#[test]
+fn positions_and_repeated_keys_survive() {
+    let filled = with_values("A=[1, 2]").apply(&tree("k: 1\nk: 2\nv:  ${A}")).unwrap();
+    let item = filled.root().get("v").unwrap().items().last().unwrap();
+    assert_eq!((item.position().line(), item.position().column()), (3, 5));
+    assert_eq!(filled.duplicate_keys().count(), 1);
+}
+
+#[test]
+fn a_value_can_break_the_yaml() {
+    let filled = with_values("A=*.example.com").apply(&tree("v: '${A}'")).unwrap();
+    assert_eq!(oddities(&filled).map(|finding| finding.rule).collect::<Vec<_>>(), ["substitution-syntax"]);
+}
+
+#[test]
+fn some_documents_are_left_alone() {
+    let disabled = "metadata: {annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}}\nv: ${A}";
+    for text in [disabled, "Resources: {R: !Sub '${A}'}", "v: $A"] {
+        assert!(with_values("A=1").apply(&tree(text)).is_none(), "{text}");
+    }
+}
+
+#[test]
+fn sops_hides_its_block_and_ciphertexts() {
+    let filling = Filling { sops: true, ..Filling::default() };
+    let filled = filling.apply(&tree("a: ENC[AES256_GCM,data:x]\nb: {sops: 1}\nsops: {version: 3}")).unwrap();
+    let kinds: Vec<_> = filled.root().entries().map(|(key, value)| (key, value.kind(), value.len())).collect();
+    assert_eq!(kinds, [("a", ValueKind::Unknown, 0), ("b", ValueKind::Object, 1)]);
+}
+
+#[test]
+fn an_error_names_the_flag() {
+    let tree = tree(&format!("# {}\né: 'é${{A}}'\nb: ENC[x]\nc: $${{A}}\nsops: {{}}", "é".repeat(300)));
+    let help = |key: &str| {
+        let mut finding = Finding::error("rule", "wrong").at(tree.root().get(key).unwrap());
+        Filling::default().hint(&tree, &mut finding);
+        finding.help.unwrap_or_default()
+    };
+    assert!(help("é").contains("--placeholders"));
+    assert!(help("b").contains("--sops") && help("sops").contains("--sops"));
+    assert_eq!(help("c"), "");
+}
+
+#[test]
+fn reads_each_kind_of_file() {
+    for file in [
+        "# note\nexport A=x y # note\r\n",
+        "A=\"x y\" # note",
+        "{\"A\": \"x y\"}",
+        "apiVersion: v1\nkind: ConfigMap\ndata: {A: x y}",
+        "apiVersion: v1\nkind: Secret\ndata: {A: eCB5, B: 'ENC[x]'}",
+    ] {
+        let values = with_values(file).values;
+        assert_eq!((values.get("A"), values.get("B")), (Some("x y"), None), "{file}");
+    }
+    for file in ["A=1\nB", "A=1\nB='x", "A: 1\nB: [x]", "A: 1\nB: 'x"] {
+        assert!(Values::default().add_file(file.as_bytes()).unwrap_err().starts_with("line 2: "), "{file}");
+    }
+}
