@@ -60,6 +60,16 @@ pub(crate) fn cidr(text: &str) -> Result<Cidr, Flaw> {
     }
 }
 
+/// A range that every program reads alike, written with its first address.
+pub(crate) fn subnet(text: &str) -> Result<Cidr, Flaw> {
+    match cidr(text)? {
+        range if range == range.masked() => Ok(range),
+        range => {
+            Err(Flaw::new(RANGE, "it has bits set after the prefix").with_help(format!("write `{}`", range.masked())))
+        }
+    }
+}
+
 /// An address in any spelling. IPv4 inside IPv6 is returned as IPv4.
 pub(crate) fn legacy_address(text: &str) -> Result<IpAddr, Flaw> {
     lenient(text).map(|address| address.to_canonical()).ok_or_else(|| match text.contains('/') {

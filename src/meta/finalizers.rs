@@ -43,7 +43,7 @@ fn needs_domain(object: Cursor<'_>) -> bool {
     let kind = object.field("kind").str().unwrap_or_default();
     match api_version.split_once('/').map_or("", |(group, _)| group) {
         "" => api_version == "v1" && kind != "Event",
-        "storage.k8s.io" => kind != "CSIDriver",
+        "scheduling.k8s.io" => kind == "PriorityClass",
         "apps"
         | "autoscaling"
         | "batch"
@@ -54,7 +54,7 @@ fn needs_domain(object: Cursor<'_>) -> bool {
         | "networking.k8s.io"
         | "rbac.authorization.k8s.io"
         | "resource.k8s.io"
-        | "scheduling.k8s.io" => true,
+        | "storage.k8s.io" => true,
         _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Object metadata, labels and selectors, which built-in and custom kinds share.
 
-mod apply;
+pub(crate) mod address;
 mod finalizers;
 mod label;
 mod node_selector;
@@ -8,11 +8,13 @@ mod object;
 mod owners;
 mod plain;
 mod selector;
+mod size;
 mod webhook;
 
-pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels};
+pub(crate) use finalizers::{FINALIZER, finalizer};
+pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels, text_size};
 pub(crate) use node_selector::{node_selector, node_selector_term};
-pub(crate) use object::{Scoped, object_meta};
+pub(crate) use object::{OBJECT_NAME, Scoped, any_name, object_meta};
 pub(crate) use plain::{
     ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
     VALUE_FORMAT,
@@ -30,7 +32,8 @@ pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
         finalizers::RULES,
         owners::RULES,
         selector::RULES,
-        apply::RULES,
+        size::RULES,
+        address::RULES,
         webhook::RULES,
     ]
     .into_iter()

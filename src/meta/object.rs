@@ -1,6 +1,6 @@
 //! `metadata`, and above all the object's name.
 
-use super::{RANGE, REQUIRED, annotations, apply, finalizers, labels, owners};
+use super::{RANGE, REQUIRED, annotations, finalizers, labels, owners, size};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name};
@@ -9,6 +9,9 @@ rules! {
     /// An object's name, `generateName` and namespace must be in the format of its kind. Most kinds take a DNS name;
     /// a Namespace, a Service and a few others take a single DNS label, without dots.
     OBJECT_NAME = Error("object-name", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: Web_Settings\n");
+
+    /// An object with `generateName` and no `name` can be created, but `kubectl apply` refuses it.
+    GENERATE_NAME = Warning("apply-needs-name", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  generateName: web-\n");
 }
 
 /// Whether objects of a kind live in a namespace.
@@ -19,6 +22,11 @@ pub(crate) enum Scoped {
 }
 
 type NameFormat = fn(&str) -> Result<(), Flaw>;
+
+/// The name format of a kind that has none of its own.
+pub(crate) fn any_name(_: &str) -> Result<(), Flaw> {
+    Ok(())
+}
 
 /// The `metadata` of an object that is being created.
 pub(crate) fn object_meta(metadata: Cursor<'_>, name_format: NameFormat, scoped: Scoped) {
@@ -33,7 +41,7 @@ pub(crate) fn object_meta(metadata: Cursor<'_>, name_format: NameFormat, scoped:
     if let Some(object) = metadata.node().and_then(|node| node.parent()).map(|node| metadata.scope().cursor(node)) {
         owners::owner_references(metadata.field("ownerReferences"));
         finalizers::finalizers(metadata.field("finalizers"), object);
-        apply::last_applied_size(object);
+        size::object_size(object);
     }
 }
 
@@ -43,7 +51,10 @@ fn names(metadata: Cursor<'_>, format: NameFormat) {
     if prefix.is_absent() {
         name.required(&REQUIRED);
     } else if name.is_absent() {
-        apply::generated_name(prefix.conforms(|text| format(&generated(text)), &OBJECT_NAME));
+        prefix
+            .conforms(|text| format(&generated(text)), &OBJECT_NAME)
+            .report(&GENERATE_NAME, "`kubectl apply` refuses an object that has `generateName` and no `name`")
+            .help("give it a `name`, or use `kubectl create`");
     }
     name.conforms(|text| format(text).and_then(|()| name::path_segment(text)), &OBJECT_NAME);
 }
@@ -51,9 +62,10 @@ fn names(metadata: Cursor<'_>, format: NameFormat) {
 /// A prefix may end with `-`. The server then overlooks the character before it too.
 fn name_prefix(text: &str, format: NameFormat) -> Result<(), Flaw> {
     match text.strip_suffix('-').and_then(|stem| stem.get(..stem.len().checked_sub(1)?)) {
-        Some(stem) => format(&format!("{stem}a")).and_then(|()| name::path_segment(text)),
-        None => format(text),
+        Some(stem) => format(&format!("{stem}a"))?,
+        None => format(text)?,
     }
+    if text.contains(['/', '%']) { name::path_segment(text) } else { Ok(()) }
 }
 
 /// A name like the one that the server makes: it shortens the prefix, and adds five characters.

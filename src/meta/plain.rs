@@ -35,10 +35,11 @@ rules! {
         "  parameters: {kind: Settings, name: web, scope: Cluster, namespace: web}"
     ));
 
-    /// A string is longer than its field allows. Limits count bytes.
-    TOO_LONG = Error("too-long", 1, concat!(
-        "apiVersion: storage.k8s.io/v1\nkind: CSIDriver\nmetadata:\n",
-        "  name: block-storage.csi.eu-central-1.production.infrastructure.example.com\nspec: {}\n"
+    /// A string is longer than its field allows. Limits count bytes: a ConfigMap or Secret holds at most 1 MiB, and
+    /// the server reads at most 3 MiB of any object.
+    TOO_LONG = Error("too-long", 1, example!(
+        "storage.k8s.io/v1", "CSINode", "spec:", "  drivers:",
+        "    - name: block-storage.csi.eu-central-1.production.infrastructure.example.com", "      nodeID: n1"
     ));
 
     /// A list or map has more items than its field allows.

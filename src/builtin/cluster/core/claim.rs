@@ -3,7 +3,8 @@
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, REQUIRED, example};
+use crate::format::quantity::Quantity;
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, example};
 
 rules! {
     /// `ReadWriteOncePod` gives a volume to a single pod, so it cannot be combined with another access mode.
@@ -44,7 +45,8 @@ pub(super) fn access_modes(modes: Cursor<'_>) {
 }
 
 pub(super) fn storage_size(size: Cursor<'_>) {
-    size.required(&REQUIRED);
+    let size = size.required(&REQUIRED);
+    size.must_be(size.quantity().is_none_or(|bytes| bytes > Quantity::ZERO), &RANGE, || "more than 0".into());
 }
 
 fn data_sources(source: Cursor<'_>, reference: Cursor<'_>) {

@@ -1,14 +1,12 @@
-//! What `kubectl apply` refuses although `kubectl create` accepts it.
+//! The size of a whole object.
 
+use super::TOO_LONG;
 use super::label::{ANNOTATIONS_LIMIT, text_size};
 use crate::cursor::Cursor;
 use crate::document::{Node, ValueKind};
 use crate::finding::rules;
 
 rules! {
-    /// An object with `generateName` and no `name` can be created, but `kubectl apply` refuses it.
-    GENERATE_NAME = Warning("apply-needs-name", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  generateName: web-\n");
-
     /// `kubectl apply` keeps a copy of the object in an annotation, and annotations hold at most 256 KiB. Use
     /// `kubectl apply --server-side` for a larger object.
     TOO_LARGE_TO_APPLY = Warning("too-large-to-apply", 1, concat!(
@@ -23,21 +21,26 @@ rules! {
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-pub(super) fn generated_name(prefix: Cursor<'_>) {
-    if prefix.is_present() {
-        prefix
-            .report(&GENERATE_NAME, "`kubectl apply` refuses an object that has `generateName` and no `name`")
-            .help("give it a `name`, or use `kubectl create`");
+/// The most bytes that the server reads of a request.
+const REQUEST_LIMIT: usize = 3 * 1024 * 1024;
+
+pub(super) fn object_size(object: Cursor<'_>) {
+    let Some(node) = object.node().filter(|&node| may_be_large(node)) else { return };
+    match node.descendants().map(json_size).sum() {
+        size @ ..=REQUEST_LIMIT => last_applied(object, size),
+        size => drop(
+            object
+                .report(&TOO_LONG, format!("the object is about {} KiB as JSON, and the limit is 3 MiB", size / 1024)),
+        ),
     }
 }
 
-pub(super) fn last_applied_size(object: Cursor<'_>) {
-    let Some(node) = object.node().filter(|&node| may_be_large(node)) else { return };
+fn last_applied(object: Cursor<'_>, size: usize) {
     let annotations = object.field("metadata").field("annotations");
     // kubectl replaces an earlier copy, and leaves it out of the new one.
     let earlier = annotations.entry(LAST_APPLIED).node();
     let kept = text_size(annotations).saturating_sub(earlier.map_or(0, |copy| copy.text().len() + LAST_APPLIED.len()));
-    let size = node.descendants().map(json_size).sum::<usize>().saturating_sub(earlier.map_or(0, json_size));
+    let size = size.saturating_sub(earlier.map_or(0, json_size));
     if kept <= ANNOTATIONS_LIMIT && kept + LAST_APPLIED.len() + size > ANNOTATIONS_LIMIT {
         let message = format!("the object is about {} KiB as JSON, too large for `kubectl apply`", size / 1024);
         object.report(&TOO_LARGE_TO_APPLY, message).help("use `kubectl apply --server-side`");
