@@ -1,5 +1,6 @@
 //! One compiled form for every schema language, and the bundled Kubernetes models.
 
+pub(crate) mod bundled;
 mod compile;
 mod keywords;
 mod references;

@@ -78,6 +78,21 @@ pub(super) struct FieldRow {
     pub releases: u32,
 }
 
+/// A built-in kind in one `apiVersion`. Rows are sorted by the tag of the kind.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ResourceRow {
+    pub tag: u32,
+    pub kind: Stretch,
+    pub api_version: Stretch,
+    pub plural: Stretch,
+    pub root: TypeId,
+    pub is_namespaced: bool,
+    pub can_be_created: bool,
+    pub releases: u32,
+    /// The releases that serve it without being asked to.
+    pub on_by_default: u32,
+}
+
 /// A cheap digest of a field's name, which spares a look-up nearly all comparisons of text.
 #[inline]
 pub(super) fn tag(name: &str) -> u32 {

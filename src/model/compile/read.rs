@@ -9,7 +9,9 @@ use crate::model::{
 
 impl<'t> Compiler<'t> {
     pub(super) fn read(&mut self, schema: Node<'t>, place: Place) -> Result<(TypeRow, Keywords), SpecError> {
-        let name = definition_name(schema).unwrap_or_default();
+        let name = definition_name(schema).filter(|_| self.dialect != Dialect::Crd).unwrap_or_default();
+        // A named definition is complete in itself, wherever it is first used.
+        let place = if name.is_empty() { place } else { Place::Structure };
         let mut keywords = self.plain_keywords(schema);
         keywords.is_resource = keywords.is_embedded_resource || (self.dialect == Dialect::Crd && place == Place::Root);
         let (shape, codec) = self.shape(schema, name, &keywords);
@@ -27,15 +29,18 @@ impl<'t> Compiler<'t> {
         }
 
         let fields = self.properties(schema, keywords.is_resource, below)?;
-        let prunes = self.dialect == Dialect::Crd && !is_preserved && place != Place::Constraint;
-        let is_closed = matches!(self.dialect, Dialect::OpenApi | Dialect::Swagger12) && fields.len > 0;
+        let is_closed = match self.dialect {
+            _ if is_preserved || place == Place::Constraint => false,
+            Dialect::OpenApi | Dialect::Swagger12 => fields.len > 0,
+            dialect => dialect == Dialect::Crd,
+        };
         let (others, element) = match schema.get("additionalProperties").filter(is_schema) {
             Some(values) if values.as_bool() == Some(false) => (Others::Forbidden, None),
             Some(values) if values.as_bool().is_none() => (Others::Allowed, Some(self.type_of(values, below)?)),
             Some(_) if self.dialect == Dialect::Crd && place != Place::Constraint => {
                 (Others::Allowed, Some(self.schemaless()))
             }
-            None if prunes || (is_closed && !is_preserved) => (Others::Unknown, None),
+            None if is_closed => (Others::Unknown, None),
             _ => (Others::Allowed, None),
         };
         let name = self.store_name(name.rsplit('.').next().unwrap_or_default());
