@@ -1,0 +1,204 @@
+//! Whether a release serves an `apiVersion` and `kind`, and if not, why.
+
+mod retired;
+
+use retired::{Retirement, retirement, stability};
+
+use crate::cursor::Scope;
+use crate::document::Node;
+use crate::finding::{Finding, FindingKind, Rule, rules};
+use crate::model::bundled::{self, Resource};
+use crate::version::KubernetesVersion;
+use crate::wording::{self, printable, quote};
+
+rules! {
+    /// The `apiVersion` and `kind` must name a type that the server has. Both are case-sensitive.
+    UNKNOWN_KIND = Error("unknown-kind", 1, "apiVersion: apps/v1\nkind: Deploymnet\nmetadata: {name: web}\n");
+    /// Kubernetes no longer serves this version of the kind. Its successor may need other fields as well as
+    /// another `apiVersion`.
+    REMOVED_API = Error("removed-api", 1, "apiVersion: batch/v1beta1\nkind: CronJob\nmetadata: {name: backup}\n");
+    /// Only a later release of Kubernetes serves this version of the kind.
+    FUTURE_API = Error("future-api", 1,
+        "# validate --kubernetes-version 1.34\napiVersion: certificates.k8s.io/v1\nkind: ClusterTrustBundle\nmetadata: {name: roots}\n");
+    /// An alpha or beta API is served only by a cluster that turns it on. If yours does, pass
+    /// `--enable-api GROUP/VERSION`.
+    DISABLED_API = Error("disabled-api", 1,
+        "apiVersion: resource.k8s.io/v1beta2\nkind: DeviceClass\nmetadata: {name: gpu}\nspec: {}\n");
+    /// A later release of Kubernetes stops serving this version of the kind.
+    DEPRECATED_API = Warning("deprecated-api", 1, concat!(
+        "# validate --kubernetes-version 1.31\napiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\n",
+        "metadata: {name: batch}\nspec:\n  priorityLevelConfiguration: {name: workload-low}\n",
+    ));
+    /// Objects of this kind can be read, but not created.
+    READ_ONLY_KIND = Error("read-only-kind", 1, "apiVersion: v1\nkind: ComponentStatus\nmetadata: {name: etcd}\n");
+    /// A custom kind cannot be checked without its schema. Give its CustomResourceDefinition with `--crd` or among
+    /// the input, name a catalogue with `--schema-location`, or skip such kinds with `--ignore-missing-schemas`.
+    MISSING_SCHEMA = Error("missing-schema", 1, "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: small}\n");
+}
+
+/// Reports what stands in the way of creating a kind that the release has. `is_enabled`: the user turned its API on.
+#[inline]
+pub(crate) fn check_served(scope: &Scope, object: Node<'_>, resource: &Resource, is_enabled: bool) {
+    let Resource { api_version, kind, .. } = *resource;
+    let version = scope.version();
+    if !resource.can_be_created {
+        let finding = Finding::new(&READ_ONLY_KIND, format!("a {kind} cannot be created, only read"));
+        scope.push(finding.at(field(object, "kind")));
+    } else if !resource.on_by_default && !is_enabled {
+        let served = bundled::resources(version).find(|other| other.kind == kind && other.on_by_default);
+        let instead = served.map(|other| format!("use `{}`, or ", other.api_version)).unwrap_or_default();
+        let finding = Finding::new(&DISABLED_API, format!("`{api_version}` is off by default in Kubernetes {version}"))
+            .with_help(format!("{instead}pass `--enable-api {api_version}` if your cluster turns it on"));
+        scope.push(finding.at(field(object, "apiVersion")));
+    } else if is_prerelease(api_version)
+        && let Some(end) = retirement(api_version, kind, version).filter(|end| end.removed > version.minor())
+    {
+        let since = end.deprecated.map(|minor| format!(" since 1.{minor}")).unwrap_or_default();
+        let message = format!("`{api_version}` {kind} is deprecated{since}, and is removed in 1.{}", end.removed);
+        scope
+            .push(Finding::new(&DEPRECATED_API, message).with_help(advice(&end, kind)).at(field(object, "apiVersion")));
+    }
+}
+
+/// Whether no CRD or catalogue is likely to define this kind, because its group is Kubernetes' own.
+pub(crate) fn is_built_in_group(api_version: &str) -> bool {
+    let group = group_of(api_version);
+    let has_group = |version| bundled::resources(version).any(|resource| group_of(resource.api_version) == group);
+    // A custom group must have a dot.
+    !group.contains('.')
+        || (group.ends_with(".k8s.io") && (retired::was_built_in(group) || has_group(KubernetesVersion::NEWEST)))
+}
+
+/// Why there is no schema for an object: its rule is `MISSING_SCHEMA` only if nothing suggests a mistake.
+///
+/// `custom_kinds` are the `apiVersion` and `kind` of each other schema that is at hand.
+#[cold]
+pub(crate) fn not_found<'k>(
+    object: Node<'_>,
+    (api_version, kind): (&str, &str),
+    version: KubernetesVersion,
+    custom_kinds: impl Iterator<Item = (&'k str, &'k str)>,
+) -> Finding {
+    let wanted = Wanted { object, api_version, kind, version };
+    let finding = if is_built_in_group(api_version) {
+        wanted.in_another_release().unwrap_or_else(|| wanted.misspelt_built_in())
+    } else {
+        wanted.misspelt_custom(custom_kinds).unwrap_or_else(|| {
+            wanted
+                .finding(&MISSING_SCHEMA, "kind", format!("there is no schema for {}", wanted.shown()))
+                .with_help("give its CRD with `--crd`, or skip such kinds with `--ignore-missing-schemas`")
+        })
+    };
+    finding.with_kind(FindingKind::TypeNotFound { api_version: api_version.to_owned(), kind: kind.to_owned() })
+}
+
+struct Wanted<'a> {
+    object: Node<'a>,
+    api_version: &'a str,
+    kind: &'a str,
+    version: KubernetesVersion,
+}
+
+impl Wanted<'_> {
+    fn in_another_release(&self) -> Option<Finding> {
+        let Self { api_version, kind, version, .. } = *self;
+        let later =
+            |&release: &KubernetesVersion| release > version && bundled::resource(release, api_version, kind).is_some();
+        if let Some(first) = KubernetesVersion::all().find(later) {
+            let message =
+                format!("`{api_version}` {kind} is new in Kubernetes {first}, and this is checked against {version}");
+            let help = self.best_api_version(kind).map(|served| format!("{version} has it as `{served}`"));
+            return Some(Finding { help, ..self.finding(&FUTURE_API, "apiVersion", message) });
+        }
+        let end = retirement(api_version, kind, version)?;
+        let message = format!("`{api_version}` {kind} was removed in Kubernetes 1.{}", end.removed);
+        Some(self.finding(&REMOVED_API, "apiVersion", message).with_help(advice(&end, kind)))
+    }
+
+    fn misspelt_built_in(&self) -> Finding {
+        let resources = bundled::resources(self.version);
+        if let Some(served) = self.best_api_version(self.kind) {
+            return self.wrong_api_version(served);
+        }
+        let closest = |resources: &mut dyn Iterator<Item = Resource>| {
+            let resources: Vec<_> = resources.collect();
+            let by_plural = resources.iter().find(|other| other.plural.eq_ignore_ascii_case(self.kind));
+            by_plural
+                .map(|other| other.kind)
+                .or_else(|| wording::closest(self.kind, resources.iter().map(|other| other.kind)))
+        };
+        let help = match closest(&mut resources.clone().filter(|other| other.api_version == self.api_version)) {
+            Some(meant) => Some(format!("did you mean `{meant}`?")),
+            None => closest(&mut resources.clone())
+                .and_then(|meant| Some(format!("did you mean `{meant}` of `{}`?", self.best_api_version(meant)?))),
+        };
+        let message = format!("Kubernetes {} has no kind {}", self.version, self.shown());
+        Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message) }
+    }
+
+    /// Operators have kinds as alike as `TCPRoute` and `TLSRoute`, so only a single slip counts as a mistake.
+    fn misspelt_custom<'k>(&self, custom_kinds: impl Iterator<Item = (&'k str, &'k str)>) -> Option<Finding> {
+        let is_slip = |written: &str, known: &str| {
+            written.len().abs_diff(known.len()) <= 1
+                && strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase()) <= 1
+        };
+        let group = group_of(self.api_version);
+        let built_in = self.best_api_version(self.kind).map(|served| (served, self.kind));
+        let known: Vec<_> = custom_kinds.map(|(api_version, kind)| (api_version, kind)).chain(built_in).collect();
+        let same_kind = known.iter().filter(|(other, kind)| *kind == self.kind && is_slip(group, group_of(other)));
+        if let Some(served) = same_kind.map(|(other, _)| *other).max_by_key(|other| stability(other)) {
+            return Some(self.wrong_api_version(served));
+        }
+        let (_, meant) =
+            known.iter().filter(|(other, kind)| *other == self.api_version && is_slip(self.kind, kind)).min()?;
+        let message = format!("{} has no kind {}", quote(self.api_version), quote(self.kind));
+        Some(self.finding(&UNKNOWN_KIND, "kind", message).with_help(format!("did you mean {}?", quote(meant))))
+    }
+
+    fn wrong_api_version(&self, served: &str) -> Finding {
+        let message = format!("{} is not served as {}", printable(self.kind), quote(self.api_version));
+        self.finding(&UNKNOWN_KIND, "apiVersion", message).with_help(format!("did you mean {}?", quote(served)))
+    }
+
+    /// The version of a built-in kind to recommend, from the written group if that has one.
+    fn best_api_version(&self, kind: &str) -> Option<&'static str> {
+        let same_kind =
+            bundled::resources(self.version).filter(|other| other.kind == kind).map(|other| other.api_version);
+        same_kind.max_by_key(|other| (group_of(other) == group_of(self.api_version), stability(other)))
+    }
+
+    fn shown(&self) -> String {
+        format!("{} in {}", quote(self.kind), quote(self.api_version))
+    }
+
+    fn finding(&self, rule: &'static Rule, at: &str, message: String) -> Finding {
+        Finding::new(rule, message).at(field(self.object, at))
+    }
+}
+
+fn advice(end: &Retirement, kind: &str) -> String {
+    match end.successor {
+        Some(successor) => format!("use `{successor}`"),
+        None if kind == "PodSecurityPolicy" => {
+            "use Pod Security Admission, which labels on a namespace turn on".to_owned()
+        }
+        None => "no other version of this kind replaces it".to_owned(),
+    }
+}
+
+/// An item of a typed list need not state its type.
+fn field<'a>(object: Node<'a>, name: &str) -> Node<'a> {
+    object.get(name).unwrap_or(object)
+}
+
+fn group_of(api_version: &str) -> &str {
+    match api_version.split_once('/') {
+        Some((group, _)) => group,
+        None if api_version.contains('.') => api_version,
+        None => "",
+    }
+}
+
+fn is_prerelease(api_version: &str) -> bool {
+    !api_version.ends_with("v1") && !api_version.ends_with("v2")
+}

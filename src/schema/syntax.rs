@@ -1,0 +1,40 @@
+//! Faults of the text itself, whatever it describes.
+
+use crate::document::{Node, SyntaxError, Tree};
+use crate::finding::{Finding, FindingKind, Region, rules};
+
+rules! {
+    /// A file must be YAML or JSON, as kubectl reads them.
+    SYNTAX = Error("syntax", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: app\n");
+    /// A document must stay within the limits on its size, its depth and what its aliases expand to.
+    INPUT_LIMIT = Error("input-limit", 1, concat!(
+        "a: &a [x, x, x, x, x, x, x, x, x, x]\nb: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n",
+        "c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\nd: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c]\n",
+        "e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d]\nf: &f [*e, *e, *e, *e, *e, *e, *e, *e, *e, *e]\n",
+        "g: &g [*f, *f, *f, *f, *f, *f, *f, *f, *f, *f]\nh: [*g, *g, *g, *g, *g, *g, *g, *g, *g, *g]\n",
+    ));
+    /// A mapping must not have the same key twice. kubectl keeps the last value without a word, so the first is lost.
+    DUPLICATE_KEY = Error("duplicate-key", 1,
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata:\n  mode: fast\n  mode: safe\n");
+}
+
+pub(crate) fn syntax_finding(error: &SyntaxError) -> Finding {
+    let finding = Finding::new(if error.is_limit { &INPUT_LIMIT } else { &SYNTAX }, error.message.clone());
+    Finding {
+        region: Region::point(error.position),
+        help: error.help.clone(),
+        ..finding.with_kind(FindingKind::Syntax)
+    }
+}
+
+/// Each repeated key, with its finding.
+pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Finding)> {
+    tree.duplicate_keys().map(|(first, second)| {
+        let kind = FindingKind::DuplicateKey { key: second.text().to_owned(), first: first.position() };
+        let finding = Finding::new(&DUPLICATE_KEY, format!("the key {} is used twice", second.shown()))
+            .with_kind(kind)
+            .with_related(first, "first used here")
+            .with_help("only the last value counts; remove one, or merge the two");
+        (second, finding.at(second))
+    })
+}

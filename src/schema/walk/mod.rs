@@ -1,0 +1,233 @@
+//! The one structural walker: a value against a type of any dialect.
+
+mod collections;
+mod equality;
+mod fields;
+mod logic;
+mod mismatch;
+mod scalars;
+mod suggest;
+
+use foldhash::HashMap;
+
+use crate::cursor::Scope;
+use crate::document::{Node, NodeId, ValueKind};
+use crate::finding::{Finding, Rule};
+use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
+
+pub(crate) use mismatch::wrong_type;
+
+pub(super) static RULES: [&[&Rule]; 5] =
+    [collections::RULES, fields::RULES, logic::RULES, mismatch::RULES, scalars::RULES];
+
+/// Trees are far shallower. Only schemas that apply many others at each level come near this.
+const DEEPEST: u32 = 500;
+
+/// How much of an object is there to be checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// A patch: only fields and types are checked, null deletes, and strategic merge directives are understood.
+    Fragment,
+    /// Only unknown fields, for a part that the server decodes and then drops.
+    FieldNames,
+}
+
+/// Reports what does not fit the type `root`, and marks mistyped and misspelt things as unknown in `scope`.
+///
+/// Returns the items of each array of embedded objects, which only their own kinds can judge.
+pub(crate) fn walk<'a>(scope: &Scope, node: Node<'a>, model: &Model, root: TypeId, extent: Extent) -> Vec<Node<'a>> {
+    let mut walker = Walker {
+        scope,
+        extent,
+        dialect: model.dialect(),
+        drops_unknown_fields: false,
+        trial: None,
+        depth: 0,
+        suggestions_left: suggest::MOST_SUGGESTIONS,
+        branches_taken: 0,
+        outcomes: HashMap::default(),
+        embedded: Vec::new(),
+    };
+    walker.value(&Visit { node, expected: model.get(root), above: None, is_branch: false });
+    walker.embedded
+}
+
+/// A value, the type that it should have, and the way that led to it.
+struct Visit<'v, 'a> {
+    node: Node<'a>,
+    expected: Type<'v>,
+    above: Option<&'v Visit<'v, 'a>>,
+    /// `expected` is one of several schemas for this value, so it need not name every field.
+    is_branch: bool,
+}
+
+impl<'v, 'a> Visit<'v, 'a> {
+    #[inline]
+    fn child(&'v self, node: Node<'a>, expected: Type<'v>) -> Self {
+        Self { node, expected, above: Some(self), is_branch: false }
+    }
+}
+
+/// Whether a value fits a schema, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Fits,
+    /// It depends on a value that is unknown.
+    Unsure,
+    Fails,
+}
+
+/// An attempt at one alternative, in which a failure is no finding.
+struct Trial {
+    outcome: Outcome,
+    wants_reason: bool,
+    reason: Option<String>,
+}
+
+struct Walker<'s, 'a> {
+    scope: &'s Scope,
+    extent: Extent,
+    dialect: Dialect,
+    /// Set within the parts of a CRD that the server does not decode strictly.
+    drops_unknown_fields: bool,
+    trial: Option<Trial>,
+    depth: u32,
+    suggestions_left: u32,
+    branches_taken: u32,
+    /// Filled only once many branches have been taken: see `logic`.
+    outcomes: HashMap<(NodeId, TypeId, bool), Outcome>,
+    embedded: Vec<Node<'a>>,
+}
+
+impl<'a> Walker<'_, 'a> {
+    fn value(&mut self, visit: &Visit<'_, 'a>) {
+        let Visit { node, expected, .. } = *visit;
+        if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) || self.depth > DEEPEST {
+            return self.note(Outcome::Unsure);
+        }
+        if node.kind() == ValueKind::Null {
+            return self.null(visit);
+        }
+        if !self.admits(expected, node.kind()) && !self.tolerates(visit) {
+            return self.mismatch(visit);
+        }
+        self.depth += 1;
+        match (node.kind(), expected.codec()) {
+            (_, Codec::SchemaOrList | Codec::SchemaOrBoolean | Codec::SchemaOrStrings) => self.schema_union(visit),
+            (_, Codec::Embedded) => {}
+            (ValueKind::Object, _) => self.object(visit),
+            (ValueKind::Array, _) => self.array(visit),
+            _ if self.extent != Extent::FieldNames => self.scalar(visit),
+            _ => {}
+        }
+        if expected.keywords().is_some() && self.extent == Extent::Whole {
+            self.allowed_values(visit);
+            self.logic(visit);
+        }
+        self.depth -= 1;
+    }
+
+    fn null(&mut self, visit: &Visit<'_, 'a>) {
+        let is_skipped = matches!(self.dialect, Dialect::Builtin | Dialect::OpenApi | Dialect::Swagger12);
+        if is_skipped || self.extent != Extent::Whole || self.is_pruned(visit.node, visit.expected) {
+            return;
+        }
+        if !visit.expected.is_nullable() && !self.admits(visit.expected, ValueKind::Null) {
+            return self.mismatch(visit);
+        }
+        self.allowed_values(visit);
+        if self.dialect != Dialect::Crd {
+            self.logic(visit);
+        }
+    }
+
+    /// The server removes a custom resource's null fields before it validates. A catalogue's JSON Schema stands
+    /// for a CRD, so the same goes for it.
+    fn is_pruned(&self, node: Node<'_>, expected: Type<'_>) -> bool {
+        node.kind() == ValueKind::Null
+            && matches!(self.dialect, Dialect::Crd | Dialect::JsonSchema)
+            && !expected.is_nullable()
+            && expected.shape() != Shape::Any
+            && node.key().is_some()
+    }
+
+    #[inline]
+    fn admits(&self, expected: Type<'_>, kind: ValueKind) -> bool {
+        let is_number = matches!(kind, ValueKind::Integer | ValueKind::Number);
+        match expected.shape() {
+            Shape::String => kind == ValueKind::String || (is_number && self.dialect == Dialect::Swagger12),
+            Shape::Object => kind == ValueKind::Object,
+            Shape::Array => kind == ValueKind::Array,
+            Shape::Boolean => kind == ValueKind::Boolean,
+            Shape::Integer => kind == ValueKind::Integer,
+            Shape::Number => is_number,
+            Shape::IntOrString => matches!(kind, ValueKind::Integer | ValueKind::String),
+            Shape::Quantity => is_number || kind == ValueKind::String,
+            Shape::Any => expected.keywords().is_none_or(|keywords| {
+                let names = |&named: &ValueKind| named == kind || (named == ValueKind::Number && is_number);
+                !keywords.refuses_all && (keywords.kinds.is_empty() || keywords.kinds.iter().any(names))
+            }),
+        }
+    }
+
+    /// Records an outcome of the current trial, if there is one.
+    #[inline]
+    fn note(&mut self, outcome: Outcome) {
+        if let Some(trial) = &mut self.trial {
+            trial.outcome = trial.outcome.max(outcome);
+        }
+    }
+
+    /// Reports a finding, or fails the current trial.
+    #[cold]
+    fn fail(&mut self, finding: impl FnOnce() -> Finding) {
+        match &mut self.trial {
+            None => self.scope.push(finding()),
+            Some(trial) if trial.wants_reason && trial.reason.is_none() => trial.reason = Some(finding().message),
+            Some(_) => {}
+        }
+        self.note(Outcome::Fails);
+    }
+
+    /// Reports a fault of `node` itself. Later checks skip it, unless it may hold mistakes of its own.
+    #[cold]
+    fn reject(&mut self, node: Node<'_>, finding: impl FnOnce() -> Finding) {
+        if self.trial.is_none() && self.scope.is_unknown(node) {
+            return;
+        }
+        self.fail(|| finding().at(node));
+        if self.trial.is_none() && !node.is_collection() {
+            self.scope.mark_unknown(node);
+        }
+    }
+
+    fn warn(&self, finding: impl FnOnce() -> Finding) {
+        if self.trial.is_none() {
+            self.scope.push(finding());
+        }
+    }
+}
+
+/// `node` as a message names it: "`image`", or "`args[2]`" for an item.
+fn name_of(node: Node<'_>) -> String {
+    Scope::default().cursor(node).name()
+}
+
+/// An example in which a CRD gives `spec` the schema `$schema`, and an object of that CRD has `$spec` there.
+macro_rules! custom_example {
+    ($schema:literal, $spec:literal) => {
+        concat!(
+            "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n",
+            "metadata: {name: widgets.example.com}\nspec:\n  group: example.com\n  scope: Namespaced\n",
+            "  names: {kind: Widget, plural: widgets}\n  versions:\n  - name: v1\n    served: true\n",
+            "    storage: true\n    schema:\n      openAPIV3Schema:\n        type: object\n        properties:\n",
+            "          spec: ",
+            $schema,
+            "\n---\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: small}\nspec: ",
+            $spec,
+            "\n"
+        )
+    };
+}
+use custom_example;
