@@ -1,1 +1,167 @@
-//! A team's own rules.
+//! A team's own rules: the match, project, validate format, and closures.
+
+mod check;
+mod decide;
+mod deferred;
+mod error;
+mod explain;
+mod expression;
+mod identity;
+mod labels;
+mod message;
+mod path;
+mod pool;
+mod read;
+mod rule;
+mod select;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod truth;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use deferred::Deferred;
+pub use error::RuleError;
+pub(crate) use identity::Identity;
+
+use crate::cursor::Scope;
+use crate::document::{self, Node};
+use crate::finding::{Finding, Severity};
+use crate::wording::quote;
+use deferred::Pending;
+use explain::Objection;
+use identity::Home;
+use rule::{Rule, Source};
+use select::Object;
+use truth::Truth;
+
+/// Rules of your own, from rule files and closures.
+///
+/// ```
+/// use kube_validate::rules::RuleSet;
+/// use kube_validate::{Schema, Severity};
+///
+/// let file = b"rules: [{id: few-replicas, validate: [{path: spec.replicas, le: 20}]}]";
+/// let rules = RuleSet::from_bytes(file)?.with_rule("has-metadata", Severity::Error, |object| {
+///     if object.get("metadata").is_some() { vec![] } else { vec![(object, "say whose this is".to_owned())] }
+/// });
+///
+/// let errors = rules.validate_bytes(b"{apiVersion: apps/v1, kind: Deployment, spec: {replicas: 50}}").unwrap_err();
+/// assert_eq!(errors.iter().map(|error| error.rule()).collect::<Vec<_>>(), ["has-metadata", "few-replicas"]);
+/// # Ok::<(), kube_validate::rules::RuleError>(())
+/// ```
+#[derive(Default)]
+pub struct RuleSet {
+    rules: Vec<Rule>,
+    /// The projections from other objects, of all rules.
+    sources: Vec<Source>,
+    closures: Vec<(Description, Box<Closure>)>,
+}
+
+type Closure = dyn for<'a> Fn(Node<'a>) -> Vec<(Node<'a>, String)> + Send + Sync;
+
+/// What acknowledgements and reports know of a rule.
+#[derive(Debug)]
+pub(crate) struct Description {
+    pub id: String,
+    pub severity: Severity,
+    pub text: Option<String>,
+}
+
+impl Description {
+    fn finding(&self, message: impl Into<String>) -> Finding {
+        Finding { severity: self.severity, ..Finding::error(self.id.clone(), message) }
+    }
+
+    fn objection(&self, objection: &Objection) -> Finding {
+        let help = objection.help.as_deref().map(str::to_owned);
+        Finding { help, ..self.finding(&*objection.message).at_place(&objection.place) }
+    }
+}
+
+impl RuleSet {
+    /// The rules of one rule file.
+    pub fn from_bytes(file: &[u8]) -> Result<Self, RuleError> {
+        Self::default().with_bytes(file)
+    }
+
+    /// Adds the rules of another file.
+    pub fn with_bytes(self, file: &[u8]) -> Result<Self, RuleError> {
+        self.with_file("", file)
+    }
+
+    /// Adds a closure as a rule. It is given each object, and returns the values at fault, each with its message.
+    #[must_use]
+    pub fn with_rule(
+        mut self,
+        id: impl Into<String>,
+        severity: Severity,
+        rule: impl for<'a> Fn(Node<'a>) -> Vec<(Node<'a>, String)> + Send + Sync + 'static,
+    ) -> Self {
+        self.closures.push((Description { id: id.into(), severity, text: None }, Box::new(rule)));
+        self
+    }
+
+    /// Like `with_bytes`, with the name that warnings give the file.
+    pub(crate) fn with_file(mut self, name: &str, file: &[u8]) -> Result<Self, RuleError> {
+        let origin = Arc::from(name);
+        let documents = document::parse_all(file);
+        if documents.is_empty() {
+            return Err(RuleError::without_place("the rule file is empty"));
+        }
+        for tree in documents {
+            let tree = tree.map_err(|error| RuleError::syntax(&error))?;
+            if let Some((_, repeat)) = tree.duplicate_keys().next() {
+                return Err(RuleError::at(repeat, format!("the key {} is repeated", quote(repeat.text()))));
+            }
+            self.rules.extend(rule::read_all(tree.root(), &origin, &mut self.sources)?);
+        }
+        Ok(self)
+    }
+
+    /// Each id once, with the severity and description of its first rule.
+    pub(crate) fn descriptions(&self) -> impl Iterator<Item = &Description> {
+        let mut seen = foldhash::HashSet::default();
+        let closures = self.closures.iter().map(|(description, _)| description);
+        self.rules.iter().map(|rule| &rule.description).chain(closures).filter(move |rule| seen.insert(&rule.id))
+    }
+
+    /// Reports into `scope` what the object alone decides, and returns what `resolve` needs of it.
+    pub(crate) fn visit(&self, scope: &Scope, root: Node<'_>, identity: Identity<'_>) -> Option<Deferred> {
+        let object = Object { scope, root };
+        let mut pending = Vec::new();
+        for (index, rule) in self.rules.iter().enumerate() {
+            let applies = rule.applies(object, identity);
+            if applies.is(false) {
+                continue;
+            }
+            rule.check(object, identity, &mut |objection, first| match (&applies, &objection.holds, first) {
+                (Truth::Known(_), Truth::Known(_), None) => scope.push(rule.description.objection(&objection)),
+                (Truth::Known(_), Truth::Known(_), Some(first)) => {
+                    let finding = rule.description.objection(&objection);
+                    scope.push(finding.with_related(root.tree().node(first), "first used here"));
+                }
+                _ => pending.push(Pending { rule: index, applies: applies.clone(), objection }),
+            });
+        }
+        for (description, closure) in &self.closures {
+            closure(root).into_iter().for_each(|(node, message)| scope.push(description.finding(message).at(node)));
+        }
+
+        let gathered = self.sources.iter().map(|source| source.gather(object, identity)).enumerate();
+        let members: Box<[_]> =
+            gathered.flat_map(|(index, members)| members.into_iter().map(move |member| (index, member))).collect();
+        (!members.is_empty() || !pending.is_empty()).then(|| {
+            let namespace = if let Home::Namespace(name) = identity.home(object) { Some(name.into()) } else { None };
+            Deferred { namespace, members, pending: pending.into() }
+        })
+    }
+}
+
+impl fmt::Debug for RuleSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.descriptions().map(|rule| &rule.id)).finish()
+    }
+}

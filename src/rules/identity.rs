@@ -1,0 +1,42 @@
+//! What an object is called, and where it lives.
+
+use super::select::Object;
+use crate::document::{Node, ValueKind};
+use crate::model::bundled;
+
+/// What `match` knows an object by. The caller says it, because documents differ in where they write it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Identity<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+    pub name: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home<'a> {
+    Namespace(&'a str),
+    Cluster,
+    /// The namespace is a placeholder, or none is written and the kind may need none.
+    Unknown,
+}
+
+impl<'a> Identity<'a> {
+    /// The identity of a Kubernetes object, which may have its `apiVersion` and `kind` from the list that holds it.
+    pub fn of(object: Node<'a>, api_version: &'a str, kind: &'a str) -> Self {
+        let metadata = |key| object.get("metadata")?.str_at(key).filter(|text| !text.is_empty());
+        Self { api_version, kind, name: metadata("name"), namespace: metadata("namespace") }
+    }
+
+    pub(super) fn home(self, object: Object<'_>) -> Home<'a> {
+        let resource = bundled::resource(object.scope.version(), self.api_version, self.kind);
+        let is_placeholder =
+            || object.root.find(&["metadata", "namespace"]).is_some_and(|node| node.kind() == ValueKind::Unknown);
+        match (resource.map(|resource| resource.namespaced), self.namespace) {
+            (Some(false), _) => Home::Cluster,
+            (_, Some(namespace)) => Home::Namespace(namespace),
+            (Some(true), None) if !is_placeholder() => Home::Namespace("default"),
+            _ => Home::Unknown,
+        }
+    }
+}

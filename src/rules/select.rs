@@ -1,0 +1,143 @@
+//! Following a path through an object.
+
+use std::borrow::Cow;
+
+use super::path::{Path, Step};
+use crate::cursor::Scope;
+use crate::document::{self, Node, ValueKind};
+
+/// A value that a path selects.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub node: Node<'a>,
+    /// The string of the object that holds this value as JSON, where findings have to stand.
+    pub host: Option<Node<'a>>,
+}
+
+/// What lies at one end of a path.
+#[derive(Clone, Copy)]
+pub(super) enum Found<'a> {
+    Value(Subject<'a>),
+    Absent(Gap<'a>),
+    Unknown,
+}
+
+/// A value that is not there, or is null.
+#[derive(Clone, Copy)]
+pub(super) struct Gap<'a> {
+    /// The last value on the way that is there.
+    pub nearest: Subject<'a>,
+    /// The step that failed, and those after it.
+    pub steps: &'a [Step],
+    /// The path speaks of each item of a list that has none, so nothing is missing.
+    pub is_vacuous: bool,
+}
+
+/// The object that a rule looks at.
+#[derive(Clone, Copy)]
+pub(super) struct Object<'a> {
+    pub scope: &'a Scope,
+    pub root: Node<'a>,
+}
+
+type Visit<'v> = &'v mut dyn FnMut(Found<'_>);
+
+impl<'a> Object<'a> {
+    pub fn whole(self) -> Found<'a> {
+        Found::Value(Subject { node: self.root, host: None })
+    }
+
+    /// Visits the end of each branch of each path. Every path has at least one.
+    pub fn select(self, paths: &[Path], from: Found<'_>, visit: Visit<'_>) {
+        for path in paths {
+            match if path.is_absolute { self.whole() } else { from } {
+                Found::Value(subject) => self.follow(subject, &path.steps, visit),
+                // What is asked of the inside of an absent value is not asked at all.
+                Found::Absent(gap) => visit(Found::Absent(Gap { is_vacuous: true, ..gap })),
+                Found::Unknown => visit(Found::Unknown),
+            }
+        }
+    }
+
+    /// Visits each item of a list, or else `found` itself.
+    pub fn spread(self, found: Found<'_>, visit: Visit<'_>) {
+        match found {
+            Found::Value(list) if list.node.kind() == ValueKind::Array => self.follow(list, &[Step::Each], visit),
+            _ => visit(found),
+        }
+    }
+
+    fn follow(self, at: Subject<'_>, steps: &[Step], visit: Visit<'_>) {
+        let node = at.node;
+        if node.kind() == ValueKind::Unknown || at.host.is_none() && self.scope.is_unknown(node) {
+            return visit(Found::Unknown);
+        }
+        let Some((step, rest)) = steps.split_first() else {
+            let is_null = node.kind() == ValueKind::Null && !node.is_key();
+            return visit(if is_null { gap(at, steps) } else { Found::Value(at) });
+        };
+        let mut is_empty = true;
+        let enter = |node| {
+            is_empty = false;
+            self.follow(Subject { node, ..at }, rest, visit);
+        };
+        let children = || node.items().chain(node.pairs().map(|(_, value)| value));
+        match step {
+            Step::Field(name) if at.host.is_none() && self.scope.is_unknown_field(node, name) => {
+                return visit(Found::Unknown);
+            }
+            Step::Field(name) => node.get(name).into_iter().for_each(enter),
+            Step::Index(index) => node.items().nth(*index).into_iter().for_each(enter),
+            Step::Each => children().for_each(enter),
+            Step::Keys => node.pairs().map(|(key, _)| key).for_each(enter),
+            Step::Deep(name) => node.descendants().filter_map(|inner| inner.get(name)).for_each(enter),
+            Step::Filter { field, value } => {
+                let deciding = |item: Node<'_>| item.get(field).map(|held| canonical(held).map(|text| text == **value));
+                children().filter(|item| deciding(*item) == Some(Some(true))).for_each(enter);
+                if children().any(|item| item.kind() == ValueKind::Unknown || deciding(item) == Some(None)) {
+                    return visit(Found::Unknown);
+                }
+            }
+            Step::Json => match node.as_str().map(document::parse_json) {
+                Some(Ok(tree)) => {
+                    return self.follow(Subject { node: tree.root(), host: at.host.or(Some(node)) }, rest, visit);
+                }
+                Some(Err(_)) => return visit(Found::Unknown),
+                None => return self.follow(at, rest, visit),
+            },
+        }
+        if is_empty {
+            visit(gap(at, steps));
+        }
+    }
+}
+
+fn gap<'a>(nearest: Subject<'a>, steps: &'a [Step]) -> Found<'a> {
+    let is_vacuous = steps.iter().rev().skip(1).any(Step::fans_out);
+    Found::Absent(Gap { nearest, steps, is_vacuous })
+}
+
+/// The text by which values compare, so that `"60"` is 60. `None` if the value or a part of it is unknown.
+pub(super) fn canonical(node: Node<'_>) -> Option<Cow<'_, str>> {
+    Some(match node.kind() {
+        ValueKind::Unknown => return None,
+        ValueKind::String => node.text().into(),
+        _ if node.is_key() => node.text().into(),
+        ValueKind::Null => "null".into(),
+        ValueKind::Boolean => if node.as_bool()? { "true" } else { "false" }.into(),
+        ValueKind::Integer => node.as_i64()?.to_string().into(),
+        ValueKind::Number => node.as_f64()?.to_string().into(),
+        ValueKind::Array => format!("[{}]", node.items().map(element).collect::<Option<Vec<_>>>()?.join(", ")).into(),
+        ValueKind::Object => {
+            let entry = |(key, value)| Some(format!("{}: {}", element(key)?, element(value)?));
+            let mut entries = node.pairs().map(entry).collect::<Option<Vec<_>>>()?;
+            entries.sort_unstable();
+            format!("{{{}}}", entries.join(", ")).into()
+        }
+    })
+}
+
+fn element(node: Node<'_>) -> Option<String> {
+    let text = canonical(node)?;
+    Some(if node.is_collection() { text.into_owned() } else { serde_json::Value::from(text).to_string() })
+}
