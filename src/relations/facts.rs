@@ -1,0 +1,166 @@
+//! What is remembered of an object. Names are kept as 64-bit hashes, unless a message needs them.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
+
+use crate::document::{Node, ValueKind};
+use crate::finding::{Place, Region};
+
+pub(super) type Digest = u64;
+
+pub(super) fn digest(value: impl Hash) -> Digest {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// The object of this kind and name, or with no name any object of the kind.
+pub(super) fn target(kind: &str, name: Option<&str>) -> Digest {
+    digest((kind, name))
+}
+
+/// The kind of the targets that stand for pods, whatever makes them.
+pub(super) const PODS: &str = "pods";
+
+/// The text of a scalar that is known and not empty.
+pub(super) fn text(node: Node<'_>) -> Option<&str> {
+    Some(node.text()).filter(|text| !text.is_empty() && !matches!(node.kind(), ValueKind::Unknown | ValueKind::Null))
+}
+
+pub(super) fn is_unknown(node: Node<'_>) -> bool {
+    node.kind() == ValueKind::Unknown
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Namespace(Digest);
+
+impl Namespace {
+    /// Left to whoever applies the object, so it may be any.
+    pub const UNWRITTEN: Self = Self(0);
+
+    pub fn named(name: &str) -> Self {
+        Self(digest(name))
+    }
+
+    /// A placeholder counts as the name of a namespace, the same wherever it is written alike.
+    pub fn of(node: Option<Node<'_>>) -> Option<Self> {
+        node.filter(|node| node.kind() != ValueKind::Null && !node.text().is_empty()).map(|node| Self::named(node.text()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Whole,
+    /// A whole object that may share its name with another: it has none yet, or lives only for a while.
+    Transient,
+    /// A patch, which adds to the whole objects of its kind and name.
+    Fragment,
+}
+
+/// What the checks across objects need of one object.
+#[derive(Debug)]
+pub(crate) struct Facts {
+    pub(super) target: Digest,
+    pub(super) namespace: Namespace,
+    pub(super) name: Region,
+    pub(super) group: u32,
+    pub(super) role: Role,
+    pub(super) detail: Option<Box<Detail>>,
+}
+
+/// What only some objects have.
+#[derive(Debug, Default)]
+pub(super) struct Detail {
+    /// The object's own keys or ports, or those of its pods.
+    pub members: Members,
+    pub pods: Option<Pods>,
+    pub references: Box<[Reference]>,
+    /// Objects that come to exist, or gain members, through this one.
+    pub implied: Box<[Digest]>,
+    /// The place of the name, if the object is an item of a list.
+    pub name: Option<Box<Place>>,
+}
+
+/// The labels of the pods that an object makes.
+#[derive(Debug)]
+pub(super) enum Pods {
+    /// A digest of each key with its value, sorted.
+    Labelled(Box<[Digest]>),
+    Unknown,
+}
+
+/// Keys or ports.
+#[derive(Debug, Default, PartialEq)]
+pub(super) enum Members {
+    /// The object says nothing of them. A patch then adds none, and a whole object may get any.
+    #[default]
+    Unstated,
+    /// One a line.
+    Listed(Box<str>),
+    Unknown,
+}
+
+impl Members {
+    /// Unknown if some name is.
+    pub fn of(mut names: impl Iterator<Item = Option<impl AsRef<str>>>) -> Self {
+        let lines = names.try_fold(String::new(), |mut lines, name| {
+            lines.extend([name?.as_ref(), "\n"]);
+            Some(lines)
+        });
+        lines.map_or(Self::Unknown, |lines| Self::Listed(lines.into()))
+    }
+}
+
+/// One object's need of another, or of a key or port of it.
+#[derive(Debug)]
+pub(super) struct Reference {
+    pub target: Digest,
+    pub namespace: Namespace,
+    /// The reference names a namespace, and another than its object's.
+    pub is_foreign: bool,
+    pub wanted: Wanted,
+    /// With none, the target only has to exist.
+    pub member: Option<Box<str>>,
+    pub place: Place,
+}
+
+#[derive(Debug)]
+pub(super) enum Wanted {
+    Object { kind: Cow<'static, str>, name: Box<str> },
+    Pods { selector: Box<[Digest]> },
+}
+
+impl Wanted {
+    pub fn kind(&self) -> &str {
+        match self {
+            Self::Object { kind, .. } => kind,
+            Self::Pods { .. } => PODS,
+        }
+    }
+}
+
+impl Facts {
+    /// Marks the object as a patch: it can add a port or a key, and is not checked itself.
+    pub(crate) fn into_fragment(self) -> Self {
+        Self { role: Role::Fragment, ..self }
+    }
+
+    /// What no other object of the same file should have.
+    pub(super) fn identity(&self) -> Option<Digest> {
+        (self.role == Role::Whole).then(|| digest((self.target, self.namespace, self.group)))
+    }
+
+    pub(super) fn references(&self) -> &[Reference] {
+        self.detail.as_ref().filter(|_| self.role != Role::Fragment).map_or(&[], |detail| &detail.references)
+    }
+
+    pub(super) fn members(&self) -> &Members {
+        self.detail.as_ref().map_or(&Members::Unstated, |detail| &detail.members)
+    }
+
+    pub(super) fn pods(&self) -> Option<&Pods> {
+        self.detail.as_ref()?.pods.as_ref()
+    }
+
+    pub(super) fn implied(&self) -> &[Digest] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.implied)
+    }
+}

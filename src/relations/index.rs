@@ -1,0 +1,169 @@
+//! What the input offers, filed so that each reference takes a few look-ups. Only what is asked for is filed.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Origin;
+use super::facts::{Digest, Facts, Members, Namespace, PODS, Pods, Reference, Role, Wanted, digest, target};
+use super::selectors::Selectors;
+
+/// How near to a reference an object is written. The nearest definitions are the ones that count.
+#[derive(Clone, Copy, Hash)]
+enum Circle {
+    File(u32),
+    Folder(u32),
+    Input,
+}
+
+impl Circle {
+    fn around(origin: Origin) -> [Self; 3] {
+        [Self::File(origin.file), Self::Folder(origin.folder), Self::Input]
+    }
+}
+
+/// What is known of a target.
+#[derive(Clone, Copy, Hash)]
+enum Claim<'a> {
+    Exists,
+    Has(&'a str),
+    MayHaveAny,
+}
+
+/// Whom a claim is about. With no namespace, it is about the target in any.
+#[derive(Clone, Copy, Hash)]
+struct Key(Digest, Circle, Option<Namespace>);
+
+#[derive(Default)]
+pub(super) struct Index<'a> {
+    /// The targets of references, and each with each member that is asked of it.
+    asked: HashSet<Digest>,
+    claims: HashSet<Digest>,
+    /// The members of the first whole definition under each key.
+    definitions: HashMap<Digest, &'a str>,
+    namespaces: HashSet<Namespace>,
+}
+
+/// What fragments and generators add to the objects of one name; `None` for anything.
+type Additions<'a> = HashMap<Digest, Option<HashSet<&'a str>>>;
+
+impl<'a> Index<'a> {
+    pub fn of(objects: &[(usize, Origin, &'a Facts)]) -> Self {
+        let mut index = Self::default();
+        let mut selectors = HashMap::default();
+        for reference in objects.iter().flat_map(|(_, _, facts)| facts.references()) {
+            let anonymous = target(reference.wanted.kind(), None);
+            for target in [reference.target, anonymous] {
+                index.asked.insert(target);
+                index.asked.extend(reference.member.as_deref().map(|member| digest((target, member))));
+            }
+            if let Wanted::Pods { selector } = &reference.wanted {
+                selectors.insert(reference.target, &**selector);
+            }
+        }
+        if !index.asked.is_empty() {
+            index.file_all(objects, Selectors::new(selectors));
+        }
+        index
+    }
+
+    fn file_all(&mut self, objects: &[(usize, Origin, &'a Facts)], mut selectors: Selectors<'a>) {
+        let additions = additions(objects);
+        let any_pods = [target(PODS, None)];
+        for &(_, origin, facts) in objects {
+            self.namespaces.insert(facts.namespace);
+            let selected_by = match facts.pods() {
+                Some(Pods::Labelled(labels)) => selectors.selecting(labels),
+                Some(Pods::Unknown) => &any_pods,
+                None => &[],
+            };
+            for &target in selected_by.iter().chain([&facts.target]) {
+                if self.asked.contains(&target) {
+                    self.file(target, origin, facts, additions.get(&facts.target));
+                }
+            }
+            for &target in facts.implied() {
+                self.claim(target, &[Circle::Input], facts.namespace, [Claim::Exists, Claim::MayHaveAny]);
+            }
+        }
+    }
+
+    fn file(&mut self, target: Digest, origin: Origin, facts: &'a Facts, added: Option<&Option<HashSet<&str>>>) {
+        let (circles, namespace) = (Circle::around(origin), facts.namespace);
+        self.claim(target, &[Circle::Input], namespace, [Claim::Exists]);
+        let members = match (facts.members(), added) {
+            (Members::Unstated, _) if facts.role == Role::Fragment => return,
+            (Members::Unstated | Members::Unknown, _) | (_, Some(None)) => {
+                return self.claim(target, &circles, namespace, [Claim::MayHaveAny]);
+            }
+            (Members::Listed(members), _) => &**members,
+        };
+        for member in members.lines().chain(added.into_iter().flatten().flatten().copied()) {
+            if self.asked.contains(&digest((target, member))) {
+                self.claim(target, &circles, namespace, [Claim::Has(member)]);
+            }
+        }
+        if facts.role != Role::Fragment {
+            for circle in circles {
+                self.definitions.entry(digest(Key(target, circle, Some(namespace)))).or_insert(members);
+            }
+        }
+    }
+
+    fn claim<const N: usize>(&mut self, target: Digest, circles: &[Circle], namespace: Namespace, claims: [Claim<'_>; N]) {
+        for key in circles.iter().flat_map(|&circle| [Key(target, circle, Some(namespace)), Key(target, circle, None)]) {
+            self.claims.extend(claims.map(|claim| digest((key, claim))));
+        }
+    }
+
+    /// Whether the claim is made of the target in a namespace that may be this one.
+    fn may(&self, target: Digest, circle: Circle, namespace: Namespace, claim: Claim<'_>) -> bool {
+        let is_claimed = |namespace| self.claims.contains(&digest((Key(target, circle, namespace), claim)));
+        match namespace {
+            Namespace::UNWRITTEN => is_claimed(None),
+            _ => is_claimed(Some(namespace)) || is_claimed(Some(Namespace::UNWRITTEN)),
+        }
+    }
+
+    /// Whether nothing in the input can be the target, in a namespace that the input deals with.
+    pub fn is_missing(&self, reference: &Reference) -> bool {
+        let may_exist = |target| self.may(target, Circle::Input, reference.namespace, Claim::Exists);
+        (!reference.is_foreign || self.namespaces.contains(&reference.namespace))
+            && !may_exist(reference.target)
+            && !may_exist(target(reference.wanted.kind(), None))
+    }
+
+    /// If the target is there and certainly lacks `member`: the members that it does have, one a line.
+    pub fn lacking(&self, reference: &Reference, member: &str, origin: Origin) -> Option<&'a str> {
+        let namespace = reference.namespace;
+        let may_have = |target, circle| {
+            [Claim::Has(member), Claim::MayHaveAny].into_iter().any(|claim| self.may(target, circle, namespace, claim))
+        };
+        let default = Namespace::named("default");
+        let same_namespace = match namespace {
+            Namespace::UNWRITTEN => [namespace, default],
+            _ if namespace == default => [namespace, Namespace::UNWRITTEN],
+            _ => [namespace; 2],
+        };
+        let definition = |circle| {
+            same_namespace.iter().find_map(|&one| self.definitions.get(&digest(Key(reference.target, circle, Some(one)))))
+        };
+        let mut unanswered = Circle::around(origin).into_iter().take_while(|&circle| !may_have(reference.target, circle));
+        let members = unanswered.find_map(definition)?;
+        (!may_have(target(reference.wanted.kind(), None), Circle::Input)).then_some(members)
+    }
+}
+
+fn additions<'a>(objects: &[(usize, Origin, &'a Facts)]) -> Additions<'a> {
+    let mut additions = Additions::default();
+    for (_, _, facts) in objects {
+        additions.extend(facts.implied().iter().map(|&target| (target, None)));
+        if facts.role == Role::Fragment {
+            let added = additions.entry(facts.target).or_insert_with(|| Some(HashSet::default()));
+            match (facts.members(), added) {
+                (Members::Listed(members), Some(added)) => added.extend(members.lines()),
+                (Members::Unknown, added) => *added = None,
+                _ => {}
+            }
+        }
+    }
+    additions
+}
