@@ -237,6 +237,11 @@ impl<'a> Node<'a> {
         (self.parent()?.kind() == ValueKind::Object).then(|| self.tree.node(self.id - self.slot().ordinal % 2))
     }
 
+    /// The place of this item in its list.
+    pub(crate) fn index(self) -> Option<usize> {
+        (self.parent()?.kind() == ValueKind::Array).then(|| self.slot().ordinal as usize)
+    }
+
     pub(crate) fn is_key(self) -> bool {
         self.key().is_some_and(|key| key.id == self.id)
     }

@@ -1,12 +1,14 @@
 //! What a check reports: rule, severity, place and message.
 
 mod errors;
+mod place;
 mod rule;
 
 use std::borrow::Cow;
 use std::fmt;
 
 pub use errors::Errors;
+pub(crate) use place::Place;
 pub(crate) use rule::{Rule, rules};
 
 use crate::document::{FieldPath, Node, Position, ValueKind};

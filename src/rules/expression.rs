@@ -5,22 +5,27 @@ use super::pool::Answer;
 use super::read::{self, Read};
 use super::select::{Object, Subject};
 use crate::cel::{Bindings, Budget, CompileError, Environment, Failure, Program, Type, Value};
-use crate::document::Node;
+use crate::document::{Node, Position};
 
 pub(super) struct Expression {
     program: Program,
     text: Box<str>,
+    position: Position,
 }
 
 impl Expression {
     pub fn read(node: Node<'_>) -> Read<Self> {
         let text = read::text(node)?.trim();
         let environment = Environment::complete().variable("object", Type::Dyn).variable("self", Type::Dyn);
-        Ok(Self { program: environment.compile(text).map_err(|error| fault(node, error))?, text: text.into() })
+        Ok(Self { program: environment.compile(text).map_err(|error| fault(node, error))?, text: text.into(), position: node.position() })
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn position(&self) -> Position {
+        self.position
     }
 
     /// Fails with the reason if the expression does, for any other cause than an absent field.
@@ -50,8 +55,11 @@ pub(super) fn fault(node: Node<'_>, error: CompileError) -> RuleError {
 
 /// The names after each `object.` in `expression`. This reads text, not syntax, which is enough to place a finding.
 pub(super) fn field_chains(expression: &str) -> impl Iterator<Item = impl Iterator<Item = &str>> {
-    let words = expression.split(|c: char| !c.is_alphanumeric() && !"_.?".contains(c));
-    words.filter_map(|word| word.strip_prefix("object.")).map(|chain| chain.split('.').map(|name| name.trim_matches('?')))
+    let words = expression.split_inclusive(|c: char| !c.is_alphanumeric() && !"_.?".contains(c));
+    words.filter_map(|word| word.strip_prefix("object.")).map(|chain| {
+        let fields = chain.split('.').filter(|name| !name.ends_with('('));
+        fields.map(|name| name.trim_matches(|c: char| !c.is_alphanumeric() && c != '_')).filter(|name| !name.is_empty())
+    })
 }
 
 /// The smallest part of `object` that holds every field that `expression` names.

@@ -8,6 +8,7 @@ mod explain;
 mod expression;
 mod identity;
 mod labels;
+mod lint;
 mod message;
 mod path;
 mod pool;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 pub(crate) use deferred::Deferred;
 pub use error::RuleError;
 pub(crate) use identity::Identity;
+pub(crate) use lint::{Models, RuleWarning};
 
 use crate::cursor::Scope;
 use crate::document::{self, Node};

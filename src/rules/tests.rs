@@ -1,0 +1,211 @@
+use super::*;
+use crate::document::Tree;
+use crate::model::bundled;
+use crate::version::KubernetesVersion;
+
+/// The findings about `input`, each as "object number, path: message; help". `?` is a value that is not known.
+pub(super) fn findings(rules: &RuleSet, input: &str) -> Vec<String> {
+    let trees: Vec<Tree> = document::parse_all(input.as_bytes()).into_iter().map(Result::unwrap).collect();
+    let (mut found, mut deferred) = (Vec::new(), Vec::new());
+    for (number, root) in trees.iter().map(Tree::root).enumerate() {
+        let scope = Scope::default();
+        root.descendants().filter(|node| node.text() == "?").for_each(|node| scope.mark_unknown(node));
+        let identity = Identity::of(root, root.str_at("apiVersion").unwrap_or("v1"), root.str_at("kind").unwrap_or("Pod"));
+        deferred.extend(rules.visit(&scope, root, identity).map(|left| (number, left)));
+        found.extend(scope.into_findings().into_iter().map(|finding| (number, finding)));
+    }
+    found.extend(rules.resolve(deferred.iter().map(|(number, left)| (*number, left))));
+    let show = |(number, finding): (usize, Finding)| {
+        let help = finding.help().map(|help| format!("; {help}")).unwrap_or_default();
+        format!("{number} {}: {}{help}", finding.path(), finding.message())
+    };
+    found.into_iter().map(show).collect()
+}
+
+fn run(rule: &str, input: &str) -> Vec<String> {
+    findings(&RuleSet::from_bytes(format!("rules: [{{id: r, {rule}}}]").as_bytes()).unwrap(), input)
+}
+
+fn passes(check: &str, object: &str) -> bool {
+    run(&format!("validate: [{check}]"), object).is_empty()
+}
+
+fn matches(selector: &str, object: &str) -> bool {
+    !run(&format!("match: {selector}, validate: [{{path: never, exists: true}}]"), object).is_empty()
+}
+
+#[test]
+fn each_operator_tells_good_from_bad_and_passes_what_it_cannot_see() {
+    for (operator, good, bad) in [
+        ("equals: 60", "'60'", "61"),
+        ("equals: true", "'true'", "false"),
+        ("equals: {b: [1], c: 2}", "{c: 2, b: [1]}", "{b: [2], c: 2}"),
+        ("notEquals: x", "z", "x"),
+        ("lt: 5", "4.5", "5"),
+        ("le: 2Gi", "2048Mi", "2049Mi"),
+        ("gt: 500m", "1", "0.5"),
+        ("ge: 5", "'5'", "many"),
+        ("in: [10, 30]", "0x1e", "20"),
+        ("notIn: [SYS_ADMIN]", "[CHOWN]", "[CHOWN, SYS_ADMIN]"),
+        (r"matches: '^\d+$'", "12", "a1"),
+        ("multipleOf: 0.1", "0.3", "0.35"),
+        ("multipleOf: 60", "'120'", "'45'"),
+        ("unique: true", "[1, 2]", "[1, 2, 1]"),
+        ("not: {gt: 5}", "5", "6"),
+        ("not: {anyOf: [{equals: 1}, {equals: 2}]}", "3", "2"),
+        ("not: {ge: 1, le: 2}", "3", "2"),
+        ("anyOf: [{in: [10, 30]}, {multipleOf: 60}]", "120", "45"),
+        ("allOf: [{path: b, equals: 1}, {path: $.a.c, equals: 2}]", "{b: 1, c: 2}", "{b: 1, c: 3}"),
+    ] {
+        let check = format!("{{path: a, {operator}}}");
+        for value in [good, "null", "'?'"] {
+            assert!(passes(&check, &format!("a: {value}")), "{operator} refuses {value}");
+        }
+        assert!(passes(&check, "b: 1"), "{operator} refuses an absent value");
+        assert!(!passes(&check, &format!("a: {bad}")), "{operator} accepts {bad}");
+    }
+}
+
+#[test]
+fn exists_asks_of_each_item_and_nothing_of_no_item() {
+    let rule = "validate: [{path: 'a[*].b.c', exists: true}]";
+    assert_eq!(run(rule, "a: [{b: {c: 1}}, {d: 1}, {b: {c: null}}]"), ["0 a[1].b: `b.c` is required", "0 a[2].b.c: `c` is required"]);
+    assert!(run(rule, "a: []").is_empty() && run(rule, "b: 1").is_empty() && run(rule, "a: ['?']").is_empty());
+    assert!(!passes("{path: 'a[name=x]', exists: true}", "a: [{name: z}]"));
+    assert!(passes("{path: 'a[name=x]', exists: true}", "a: [{name: x}]"));
+    assert!(!passes("{path: 'a[*].b', exists: false}", "a: [{c: 1}, {b: 1}]"));
+    assert!(passes("{not: {allOf: [{path: a, exists: true}, {path: b, exists: true}]}}", "a: 1"));
+    assert!(!passes("{anyOf: [{path: a, exists: true}, {path: b, exists: true}]}", "c: 1"));
+}
+
+#[test]
+fn not_and_some_speak_of_single_values() {
+    assert!(!passes("{not: {path: 'a[*]', equals: 1}}", "a: [1, 2]"));
+    assert!(passes("{some: a, equals: 1}", "a: [2, 1]") && passes("{some: a, equals: 1}", "a: [2, '?']"));
+    assert!(!passes("{some: a, equals: 1}", "a: [2]") && !passes("{some: a, equals: 1}", "b: 1"));
+    assert!(!passes("{some: 'a[*]', allOf: [{path: b, equals: 1}]}", "a: [{c: 1}]"));
+}
+
+#[test]
+fn a_condition_needs_evidence() {
+    let more = "{where: [{path: a, gt: 1}]}";
+    assert!(matches(more, "a: 2") && !matches(more, "a: 1") && !matches(more, "b: 2") && !matches(more, "a: '?'"));
+    let other = "{where: [{path: a, notEquals: 1}]}";
+    assert!(matches(other, "b: 1") && !matches(other, "a: 1") && !matches(other, "a: '?'"));
+}
+
+#[test]
+fn selectors_match_names_and_labels() {
+    let pod = "metadata: {name: web-1, labels: {tier: front}}";
+    for selector in [
+        "{kind: [Job, Pod], apiVersion: v1}",
+        "{name: web-*, namespace: default}",
+        "{labels: {tier: [back, front]}}",
+        "{labels: {matchExpressions: [{key: team, operator: DoesNotExist}]}}",
+    ] {
+        assert!(matches(selector, pod), "{selector}");
+    }
+    for selector in ["{kind: Job}", "{apiVersion: apps/*}", "{name: web}", "{namespace: prod}", "{labels: {tier: back}}"] {
+        assert!(!matches(selector, pod), "{selector}");
+    }
+    assert!(!matches("{namespace: default}", "kind: Namespace"));
+}
+
+#[test]
+fn messages_name_the_value_but_never_a_secret() {
+    let rule = "validate: [{path: data.*, equals: x, message: '{kind} {name}: {value} at {path} {other}'}]";
+    assert_eq!(run(rule, "{metadata: {name: a}, data: {k: v}}"), ["0 data.k: Pod a: v at data.k {other}"]);
+    assert_eq!(run(rule, "{kind: Secret, data: {k: v}}"), ["0 data.k: Secret : (hidden) at data.k {other}"]);
+    let rule = "validate: [{path: stringData.k.json().token, in: [hunter3]}]";
+    assert_eq!(run(rule, r#"{kind: Secret, stringData: {k: '{"token": "hunter2"}'}}"#), ["0 stringData.k: `token` must be `hunter3`"]);
+}
+
+#[test]
+fn parts_have_their_own_projections_at_any_depth_and_inside_json() {
+    let rule = "each: [Definition, Text.json()], nested: ['States.*.Branches[*]'], project: {states: States.keys()}, \
+                validate: [{path: [StartAt, States.*.Next], in: {ref: states}, message: 'no state {value}'}]";
+    let machine = r#"{"StartAt": "A", "States": {"A": {"Branches": [{"StartAt": "B", "States": {"B": {"Next": "A"}}}]}}}"#;
+    assert_eq!(run(rule, &format!("Definition: {machine}")), ["0 Definition.States.A.Branches[0].States.B.Next: no state A"]);
+    assert_eq!(run(rule, &format!("Text: '{machine}'")), ["0 Text: no state A"]);
+    assert!(run(rule, "Text: not JSON").is_empty());
+    assert!(run(rule, "Definition: {StartAt: A, States: '?'}").is_empty());
+}
+
+const CLAIMS: &str = "match: {kind: Pod}, project: {claims: {from: {kind: [PersistentVolumeClaim, PersistentVolume]}, path: id}}";
+
+#[test]
+fn projections_from_other_objects_respect_namespaces() {
+    let rule = format!("{CLAIMS}, validate: [{{path: claim, in: {{ref: claims}}, message: no}}]");
+    let claims = "{kind: PersistentVolumeClaim, id: data, metadata: {namespace: a}}\n---\n\
+                  {kind: PersistentVolumeClaim, id: logs}\n---\n{kind: PersistentVolume, id: disk}\n---\n\
+                  {kind: PersistentVolumeClaim, id: '?', metadata: {namespace: open}}";
+    let lacks = |claim, namespace| run(&rule, &format!("{{claim: {claim}, metadata: {{namespace: {namespace}}}}}\n---\n{claims}"));
+    assert_eq!(lacks("data", "b"), ["0 claim: no"]);
+    assert_eq!(lacks("date", "a"), ["0 claim: no; did you mean `data`?"]);
+    assert_eq!(lacks("logs", "a").len(), 1);
+    for (claim, namespace) in [("data", "a"), ("logs", "default"), ("logs", "null"), ("disk", "b"), ("any", "open")] {
+        assert_eq!(lacks(claim, namespace), [""; 0], "{claim} in {namespace}");
+    }
+}
+
+#[test]
+fn other_objects_can_decide_an_alternative_or_a_condition() {
+    let claim = "{kind: PersistentVolumeClaim, id: 5}";
+    let rule = format!("{CLAIMS}, validate: [{{path: a, anyOf: [{{equals: 9}}, {{lt: {{ref: claims}}}}], message: no}}]");
+    assert_eq!(run(&rule, &format!("a: 9\n---\na: 4\n---\na: 5\n---\n{claim}")), ["2 a: no"]);
+    let rule = format!("{}, validate: [{{path: b, exists: true}}]", CLAIMS.replace("Pod", "Pod, where: [{path: a, in: {ref: claims}}]"));
+    assert_eq!(run(&rule, &format!("a: 4\n---\na: 5\n---\n{claim}")), ["1 b: `b` is required"]);
+}
+
+#[test]
+fn an_object_does_not_see_itself() {
+    let rule = "project: {taken: {from: {}, path: a}}, validate: [{path: a, notIn: {ref: taken}, message: no}]";
+    assert_eq!(run(rule, "a: 1\n---\na: 2\n---\na: 1"), ["0 a: no", "2 a: no"]);
+}
+
+#[test]
+fn a_fault_names_its_line() {
+    for (check, fault) in [
+        ("{path: a, equal: 1}", "4:19: a check has no key `equal`; did you mean `equals`?"),
+        ("{path: a, matches: '('}", "4:28: `(` is not "),
+        ("{path: 'a[', exists: true}", "4:16: `a[` is not a path"),
+        ("{path: a, in: {ref: b}}", "4:29: there is no projection named `b`"),
+        ("{path: a, gt: many}", "4:23: `gt` must be a number"),
+        ("{path: a, multipleOf: 0}", "4:31: `multipleOf` must be a number"),
+        ("{path: a}", "4:10: this check has no operator"),
+        ("{gt: 1}", "4:10: `gt` needs a `path`"),
+        ("{path: a, gt: 1, gt: 2}", "4:26: the key `gt` is repeated"),
+    ] {
+        let file = format!("rules:\n  - id: r\n    validate:\n      - {check}\n");
+        let error = RuleSet::from_bytes(file.as_bytes()).unwrap_err().to_string();
+        assert!(error.starts_with(fault), "{error}");
+    }
+    for file in ["", "rules: 1", "{version: 2, rules: []}", "rule: []", "rules: [{id: a b, validate: [{cel: 'true'}]}]", "a: ["] {
+        assert!(RuleSet::from_bytes(file.as_bytes()).is_err(), "{file}");
+    }
+}
+
+#[test]
+fn warns_of_paths_and_kinds_that_select_nothing() {
+    let version = KubernetesVersion::default();
+    let kinds: Vec<_> = bundled::resources(version).map(|resource| (resource.api_version, resource.kind)).collect();
+    let root_of = |api_version: &str, kind: &str| bundled::resource(version, api_version, kind).map(|it| it.model.get(it.root));
+    let warnings = |kind: &str, check: &str| {
+        let file = format!("rules: [{{id: r, match: {{kind: {kind}}}, validate: [{{{check}}}]}}]");
+        let warnings = RuleSet::from_bytes(file.as_bytes()).unwrap().warnings(&Models { kinds: &kinds, root_of: &root_of });
+        warnings.into_iter().map(|warning| warning.help.unwrap_or(warning.message)).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings("Deployment", "path: spec.replica, gt: 1"), ["did you mean `replicas`?"]);
+    assert_eq!(warnings("Deployment", "cel: 'object.spec.replica > 1'"), ["did you mean `replicas`?"]);
+    assert_eq!(warnings("Pod", "path: spec.containers.image, exists: true"), ["write `[*]` before it, for each item"]);
+    assert_eq!(warnings("Pod", "path: 'spec.containers[*]', not: {path: imag, exists: true}"), ["did you mean `image`?"]);
+    assert_eq!(warnings("Deploymnet", "path: a, gt: 1"), ["did you mean `Deployment`?"]);
+    for (kind, check) in [
+        ("[Pod, Deployment]", "path: spec.replicas, gt: 1"),
+        ("[Pod, Widget]", "path: spec.colour, gt: 1"),
+        ("Pod", "path: [metadata.labels.team, metadata.labels.keys(), '**.image'], exists: true"),
+        ("Pod", "cel: \"object.spec.containers.all(c, has(c.image)) && object.metadata.name.startsWith('a')\""),
+    ] {
+        assert_eq!(warnings(kind, check), [""; 0], "{check}");
+    }
+}
