@@ -42,7 +42,8 @@ impl Namespace {
 
     /// A placeholder counts as the name of a namespace, the same wherever it is written alike.
     pub fn of(node: Option<Node<'_>>) -> Option<Self> {
-        node.filter(|node| node.kind() != ValueKind::Null && !node.text().is_empty()).map(|node| Self::named(node.text()))
+        node.filter(|node| node.kind() != ValueKind::Null && !node.text().is_empty())
+            .map(|node| Self::named(node.text()))
     }
 }
 

@@ -15,7 +15,14 @@ pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: b
     let field = |key| metadata?.get(key);
     let (name, namespace) = (field("name"), Namespace::of(field("namespace")).unwrap_or(Namespace::UNWRITTEN));
 
-    let mut notes = Notes { complete, namespace, references: Vec::new(), implied: Vec::new(), pods: None, members: Members::Unstated };
+    let mut notes = Notes {
+        complete,
+        namespace,
+        references: Vec::new(),
+        implied: Vec::new(),
+        pods: None,
+        members: Members::Unstated,
+    };
     notes.object(object, group, kind);
     if name.is_none() && notes.is_empty() {
         return None;
@@ -60,7 +67,10 @@ pub(super) fn items<'a>(node: Node<'a>, key: &str) -> impl Iterator<Item = Node<
 
 impl Notes {
     fn is_empty(&self) -> bool {
-        self.references.is_empty() && self.implied.is_empty() && self.pods.is_none() && self.members == Members::Unstated
+        self.references.is_empty()
+            && self.implied.is_empty()
+            && self.pods.is_none()
+            && self.members == Members::Unstated
     }
 
     fn object(&mut self, object: Node<'_>, group: &str, kind: &str) -> Option<()> {
@@ -129,7 +139,8 @@ impl Notes {
         }
         if self.complete {
             let mut annotations = ingress.find(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
-            let is_issued = annotations.any(|(key, _)| key.starts_with("cert-manager.io/") || key.ends_with("/tls-acme"));
+            let is_issued =
+                annotations.any(|(key, _)| key.starts_with("cert-manager.io/") || key.ends_with("/tls-acme"));
             for name in items(spec, "tls").map(|tls| tls.get("secretName")) {
                 if is_issued { self.imply("Secret", name) } else { self.refer("Secret", name, None, None) }
             }
@@ -159,7 +170,9 @@ impl Notes {
         }
         for patch in items(kustomization, "patches").chain(items(kustomization, "patchesJson6902")) {
             let inline = patch.str_at("patch");
-            if inline.is_some_and(|text| !["ports", "data:", "/data", "Data", "containers/-"].iter().any(|word| text.contains(word))) {
+            if inline.is_some_and(|text| {
+                !["ports", "data:", "/data", "Data", "containers/-"].iter().any(|word| text.contains(word))
+            }) {
                 continue;
             }
             let kinds: &[&str] = match patch.get("target").map(|aim| aim.str_at("kind")) {
@@ -168,7 +181,8 @@ impl Notes {
                 Some(Some(kind)) => &[kind],
                 _ => &["ConfigMap", "Secret", "Service", PODS],
             };
-            let name = patch.find(&["target", "name"]).and_then(text).filter(|name| !name.contains(['*', '|', '[', '+']));
+            let name =
+                patch.find(&["target", "name"]).and_then(text).filter(|name| !name.contains(['*', '|', '[', '+']));
             for &kind in kinds {
                 let is_any_workload = name.is_none() && super::pods::WORKLOADS.contains(&kind) || kind == PODS;
                 self.implied.push(if is_any_workload { target(PODS, None) } else { target(kind, name) });
@@ -186,9 +200,13 @@ impl Notes {
             "ExternalSecret" => self.imply("Secret", spec.find(&["target", "name"]).or_else(own_name)),
             "SealedSecret" | "OnePasswordItem" => self.imply("Secret", own_name()),
             "VaultStaticSecret" | "VaultDynamicSecret" => self.imply("Secret", spec.find(&["destination", "name"])),
-            "SecretProviderClass" => items(spec, "secretObjects").for_each(|one| self.imply("Secret", one.get("secretName"))),
+            "SecretProviderClass" => {
+                items(spec, "secretObjects").for_each(|one| self.imply("Secret", one.get("secretName")))
+            }
             // An operator makes pods for it, with labels of its own choice.
-            _ if self.complete && ["replicas", "instances", "podMetadata"].iter().any(|key| spec.get(key).is_some()) => {
+            _ if self.complete
+                && ["replicas", "instances", "podMetadata"].iter().any(|key| spec.get(key).is_some()) =>
+            {
                 (self.pods, self.members) = (Some(Pods::Unknown), Members::Listed(Box::default()));
             }
             _ => {}

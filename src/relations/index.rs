@@ -108,8 +108,15 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn claim<const N: usize>(&mut self, target: Digest, circles: &[Circle], namespace: Namespace, claims: [Claim<'_>; N]) {
-        for key in circles.iter().flat_map(|&circle| [Key(target, circle, Some(namespace)), Key(target, circle, None)]) {
+    fn claim<const N: usize>(
+        &mut self,
+        target: Digest,
+        circles: &[Circle],
+        namespace: Namespace,
+        claims: [Claim<'_>; N],
+    ) {
+        for key in circles.iter().flat_map(|&circle| [Key(target, circle, Some(namespace)), Key(target, circle, None)])
+        {
             self.claims.extend(claims.map(|claim| digest((key, claim))));
         }
     }
@@ -144,9 +151,12 @@ impl<'a> Index<'a> {
             _ => [namespace; 2],
         };
         let definition = |circle| {
-            same_namespace.iter().find_map(|&one| self.definitions.get(&digest(Key(reference.target, circle, Some(one)))))
+            same_namespace
+                .iter()
+                .find_map(|&one| self.definitions.get(&digest(Key(reference.target, circle, Some(one)))))
         };
-        let mut unanswered = Circle::around(origin).into_iter().take_while(|&circle| !may_have(reference.target, circle));
+        let mut unanswered =
+            Circle::around(origin).into_iter().take_while(|&circle| !may_have(reference.target, circle));
         let members = unanswered.find_map(definition)?;
         (!may_have(target(reference.wanted.kind(), None), Circle::Input)).then_some(members)
     }

@@ -40,7 +40,9 @@ pub(crate) fn resolve<'a>(objects: impl IntoIterator<Item = (usize, Origin, &'a 
     for &(number, origin, facts) in &objects {
         for reference in facts.references() {
             let finding = match &reference.member {
-                Some(member) => index.lacking(reference, member, origin).map(|held| report::lacking(reference, member, held)),
+                Some(member) => {
+                    index.lacking(reference, member, origin).map(|held| report::lacking(reference, member, held))
+                }
                 // An object may name one missing Secret many times, and it is still one mistake.
                 None => (index.is_missing(reference) && reported.insert((number, reference.target)))
                     .then(|| report::missing(reference)),

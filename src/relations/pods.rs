@@ -7,8 +7,17 @@ use super::gather::{Notes, items};
 use crate::document::{Node, ValueKind};
 use crate::finding::Place;
 
-pub(super) const WORKLOADS: [&str; 9] =
-    ["Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "Rollout"];
+pub(super) const WORKLOADS: [&str; 9] = [
+    "Pod",
+    "Deployment",
+    "StatefulSet",
+    "DaemonSet",
+    "ReplicaSet",
+    "ReplicationController",
+    "Job",
+    "CronJob",
+    "Rollout",
+];
 
 impl Notes {
     pub(super) fn workload(&mut self, spec: Node<'_>) {
@@ -37,17 +46,20 @@ impl Notes {
     /// A pod, or a template of one.
     pub(super) fn pod(&mut self, pod: Node<'_>) {
         let metadata = pod.get("metadata");
-        let labels = metadata.and_then(|metadata| if is_unknown(metadata) { Some(metadata) } else { metadata.get("labels") });
+        let labels =
+            metadata.and_then(|metadata| if is_unknown(metadata) { Some(metadata) } else { metadata.get("labels") });
         self.pods = labels.map(|labels| digests(labels, |_| true).map_or(Pods::Unknown, Pods::Labelled));
         let Some(spec) = pod.get("spec") else { return };
 
         let lists = [spec.get("containers"), spec.get("initContainers")].into_iter().flatten();
         let containers = lists.clone().flat_map(Node::items);
-        let is_open = is_unknown(spec) || lists.chain(containers.clone()).any(is_unknown) || metadata.is_some_and(gets_sidecar);
+        let is_open =
+            is_unknown(spec) || lists.chain(containers.clone()).any(is_unknown) || metadata.is_some_and(gets_sidecar);
         let ports = containers.clone().filter_map(|container| container.get("ports"));
-        let names = ports.flat_map(|ports| ports.items().chain(is_unknown(ports).then_some(ports))).filter_map(|port| {
-            if is_unknown(port) { Some(None) } else { port.get("name").map(|name| named_port(name, port)) }
-        });
+        let names =
+            ports.flat_map(|ports| ports.items().chain(is_unknown(ports).then_some(ports))).filter_map(|port| {
+                if is_unknown(port) { Some(None) } else { port.get("name").map(|name| named_port(name, port)) }
+            });
         self.members = if is_open { Members::Unknown } else { Members::of(names) };
 
         containers.for_each(|container| self.environment(container));
@@ -101,7 +113,8 @@ impl Notes {
 
     /// The pods that a Service selects must have the port that it names.
     pub(super) fn target_port(&mut self, port: Node<'_>, selector: Option<Node<'_>>) -> Option<()> {
-        let name = port.get("targetPort").filter(|name| name.as_str().is_some_and(|text| text.parse::<u32>().is_err()))?;
+        let name =
+            port.get("targetPort").filter(|name| name.as_str().is_some_and(|text| text.parse::<u32>().is_err()))?;
         self.select(selector?, Some(named_port(name, port)?.into()), name);
         None
     }

@@ -17,7 +17,10 @@ macro_rules! pod {
 
 macro_rules! service {
     ($port:literal) => {
-        concat!("apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  selector: {app: web}\n  ports:\n", $port)
+        concat!(
+            "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\nspec:\n  selector: {app: web}\n  ports:\n",
+            $port
+        )
     };
 }
 
@@ -81,7 +84,10 @@ pub(super) fn missing(reference: &Reference) -> Finding {
         Wanted::Object { kind, name } => {
             let place = if kind == "ClusterRole" { "" } else { " in this namespace" };
             let place = if reference.is_foreign { " in that namespace" } else { place };
-            Finding::new(&REFERENCE, format!("the input has no {} named {}{place}", wording::printable(kind), quote(name)))
+            Finding::new(
+                &REFERENCE,
+                format!("the input has no {} named {}{place}", wording::printable(kind), quote(name)),
+            )
         }
         Wanted::Pods { .. } => Finding::new(&SELECTOR, "the input has no pod with these labels in this namespace"),
     };
@@ -94,12 +100,17 @@ pub(super) fn lacking(reference: &Reference, member: &str, held: &str) -> Findin
         Wanted::Pods { .. } => {
             let (name, protocol) = member.split_once('/').unwrap_or((member, "TCP"));
             let (name, protocol) = (quote(name), wording::printable(protocol));
-            Finding::new(&TARGET_PORT, format!("the pods that this Service selects have no {protocol} port named {name}"))
+            Finding::new(
+                &TARGET_PORT,
+                format!("the pods that this Service selects have no {protocol} port named {name}"),
+            )
         }
         Wanted::Object { kind, name } if kind == "Service" => {
             Finding::new(&BACKEND_PORT, format!("Service {} has no port {}", quote(name), quote(member)))
         }
-        Wanted::Object { kind, name } => Finding::new(&KEY, format!("{kind} {} has no key {}", quote(name), quote(member))),
+        Wanted::Object { kind, name } => {
+            Finding::new(&KEY, format!("{kind} {} has no key {}", quote(name), quote(member)))
+        }
     };
     Finding { help: alternatives(reference, member, held), ..finding.at_place(&reference.place) }
 }
@@ -113,7 +124,9 @@ fn alternatives(reference: &Reference, member: &str, held: &str) -> Option<Strin
     let of_pods = matches!(reference.wanted, Wanted::Pods { .. });
     suggestion.or_else(|| match held.len() {
         0 if of_pods => Some("name the container's port, or give its number here".to_owned()),
-        1..=MOST_LISTED => Some(format!("{} {}", if of_pods { "they have" } else { "it has" }, wording::list(held, "and"))),
+        1..=MOST_LISTED => {
+            Some(format!("{} {}", if of_pods { "they have" } else { "it has" }, wording::list(held, "and")))
+        }
         _ => None,
     })
 }

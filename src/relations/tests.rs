@@ -21,7 +21,8 @@ fn in_one_file(objects: &[&str], complete: bool) -> Vec<String> {
 }
 
 const NONE: [&str; 0] = [];
-const SERVICE: &str = "{kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80, targetPort: http}]}}";
+const SERVICE: &str =
+    "{kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80, targetPort: http}]}}";
 const READER: &str = "{kind: Pod, metadata: {name: reader}, spec: {containers: [{env: [{valueFrom: {configMapKeyRef: {name: settings, key: level}}}]}]}}";
 
 fn deployment(port: &str) -> String {
@@ -53,7 +54,9 @@ fn a_named_target_port_needs_a_pod_with_that_name_and_protocol() {
 #[test]
 fn a_backend_names_a_port_of_its_service() {
     let ingress = |port| {
-        format!("{{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {{defaultBackend: {{service: {{name: web, port: {{{port}}}}}}}}}}}")
+        format!(
+            "{{apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {{defaultBackend: {{service: {{name: web, port: {{{port}}}}}}}}}}}"
+        )
     };
     assert_eq!(in_one_file(&[SERVICE, &ingress("number: 80")], false), NONE);
     assert_eq!(
@@ -61,7 +64,9 @@ fn a_backend_names_a_port_of_its_service() {
         ["spec.defaultBackend.service.port.name: Service `web` has no port `http`"]
     );
     let route = |backend| {
-        format!("{{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, spec: {{rules: [{{backendRefs: [{{name: web, {backend}}}]}}]}}}}")
+        format!(
+            "{{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, spec: {{rules: [{{backendRefs: [{{name: web, {backend}}}]}}]}}}}"
+        )
     };
     let service = in_namespace(SERVICE, "shop");
     assert_eq!(in_one_file(&[&service, &route("namespace: shop, port: 81")], false).len(), 1);
@@ -111,7 +116,10 @@ fn patches_and_generators_add_ports_and_keys() {
 #[test]
 fn an_object_is_a_duplicate_only_within_its_file() {
     let map = &*config_map("a");
-    assert_eq!(in_one_file(&[map, map], false), ["metadata.name: an object of this kind and name is already defined on line 1"]);
+    assert_eq!(
+        in_one_file(&[map, map], false),
+        ["metadata.name: an object of this kind and name is already defined on line 1"]
+    );
     assert_eq!(messages(&[("a", map), ("a", map)], false), NONE);
     assert_eq!(in_one_file(&[map, &in_namespace(map, "shop"), &map.replace("ConfigMap", "Secret")], false), NONE);
     let knative = SERVICE.replace("kind", "apiVersion: serving.knative.dev/v1, kind");

@@ -27,7 +27,8 @@ impl<'a> Frame<'a> {
     }
 
     pub fn decide(&self, check: &Check, found: Found<'_>, stance: Stance) -> Truth {
-        let mut parts = if matches!(check, Check::Any(_) | Check::Some(..)) { Junction::any() } else { Junction::all() };
+        let mut parts =
+            if matches!(check, Check::Any(_) | Check::Some(..)) { Junction::any() } else { Junction::all() };
         match check {
             Check::All(checks) | Check::Any(checks) => {
                 checks.iter().for_each(|check| parts.add(|| self.decide(check, found, stance)));
@@ -81,7 +82,9 @@ impl<'a> Frame<'a> {
                     (Some(text), &Operand::Projection { slot: Slot::Shared(projection), .. }) => {
                         return Truth::Asked(Arc::new(Question { projection, text: text.into(), comparison, stance }));
                     }
-                    (Some(text), _) => self.view(operand).map_or(Answer::Unknown, |view| view.compare(&text, comparison)),
+                    (Some(text), _) => {
+                        self.view(operand).map_or(Answer::Unknown, |view| view.compare(&text, comparison))
+                    }
                 }
             }
         };

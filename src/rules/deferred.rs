@@ -34,7 +34,10 @@ enum Reach<'a> {
 
 impl RuleSet {
     /// The findings that needed other objects. Each object comes with a number of its own, which its findings get.
-    pub(crate) fn resolve<'a>(&self, objects: impl IntoIterator<Item = (usize, &'a Deferred)>) -> Vec<(usize, Finding)> {
+    pub(crate) fn resolve<'a>(
+        &self,
+        objects: impl IntoIterator<Item = (usize, &'a Deferred)>,
+    ) -> Vec<(usize, Finding)> {
         let objects: Vec<_> = objects.into_iter().collect();
         let crosses = |projection: usize| self.sources.get(projection).is_some_and(|source| source.crosses_namespaces);
         let some_see_all = objects.iter().any(|(_, object)| object.namespace.is_none() && !object.pending.is_empty());

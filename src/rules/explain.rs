@@ -42,9 +42,12 @@ impl<'a> Explainer<'a> {
         let frame = self.frame;
         match check {
             Check::All(checks) => checks.iter().for_each(|check| self.explain(check, found, raise)),
-            Check::Every(paths, check) => frame.object.select(paths, found, &mut |found| self.explain(check, found, raise)),
+            Check::Every(paths, check) => {
+                frame.object.select(paths, found, &mut |found| self.explain(check, found, raise))
+            }
             Check::Worded(wording, check) => {
-                let (message, help) = (wording.message.as_deref().or(self.message), wording.help.as_deref().or(self.help));
+                let (message, help) =
+                    (wording.message.as_deref().or(self.message), wording.help.as_deref().or(self.help));
                 Self { message, help, ..self }.explain(check, found, raise);
             }
             Check::Unique(paths) => frame.repeats(paths, found, &mut |repeat, first| {

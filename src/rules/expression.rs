@@ -17,7 +17,11 @@ impl Expression {
     pub fn read(node: Node<'_>) -> Read<Self> {
         let text = read::text(node)?.trim();
         let environment = Environment::complete().variable("object", Type::Dyn).variable("self", Type::Dyn);
-        Ok(Self { program: environment.compile(text).map_err(|error| fault(node, error))?, text: text.into(), position: node.position() })
+        Ok(Self {
+            program: environment.compile(text).map_err(|error| fault(node, error))?,
+            text: text.into(),
+            position: node.position(),
+        })
     }
 
     pub fn text(&self) -> &str {
@@ -37,7 +41,7 @@ impl Expression {
         match self.program.holds(&bindings, &Budget::default()) {
             Ok(holds) => Ok(Answer::Known(holds)),
             Err(Failure::Unknown) => Ok(Answer::Unknown),
-            Err(failure) if failure.is_missing_field() => Ok(Answer::Absent),
+            Err(Failure::Runtime(reason)) if reason.contains("no such key") => Ok(Answer::Absent),
             Err(Failure::Runtime(reason) | Failure::Unsupported(reason)) => Err(reason),
         }
     }

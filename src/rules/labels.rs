@@ -32,7 +32,8 @@ impl LabelSelector {
     }
 
     fn read_map(node: Node<'_>) -> Read<Self> {
-        let requirement = |(key, values): (&str, _)| Ok(Requirement { key: key.into(), values: texts(values)?, negated: false });
+        let requirement =
+            |(key, values): (&str, _)| Ok(Requirement { key: key.into(), values: texts(values)?, negated: false });
         Ok(Self(read::entries(node)?.map(requirement).collect::<Read<_>>()?))
     }
 
@@ -76,8 +77,12 @@ impl Requirement {
     fn read(node: Node<'_>) -> Read<Self> {
         const WHAT: &str = "a label requirement";
         read::only_keys(node, WHAT, &["key", "operator", "values"])?;
-        let operators =
-            [("In", (true, false)), ("NotIn", (true, true)), ("Exists", (false, false)), ("DoesNotExist", (false, true))];
+        let operators = [
+            ("In", (true, false)),
+            ("NotIn", (true, true)),
+            ("Exists", (false, false)),
+            ("DoesNotExist", (false, true)),
+        ];
         let (has_values, negated) = read::choice(read::required(node, WHAT, "operator")?, &operators)?;
         let values = if has_values { texts(read::required(node, WHAT, "values")?)? } else { Vec::new() };
         Ok(Self { key: read::text(read::required(node, WHAT, "key")?)?.into(), values, negated })

@@ -78,11 +78,14 @@ impl<'m> Lint<'_, 'm> {
         for kind in &selector.kinds.0 {
             let known = models.kinds.iter().filter(|(_, known)| **known == **kind);
             let admitted = known.clone().filter(|(api_version, _)| selector.api_versions.admit(api_version));
-            let roots: Types<'m> = admitted.filter_map(|(api_version, kind)| (models.root_of)(api_version, kind)).collect();
+            let roots: Types<'m> =
+                admitted.filter_map(|(api_version, kind)| (models.root_of)(api_version, kind)).collect();
             is_open |= roots.is_empty();
             self.root.extend(roots);
             let meant = wording::did_you_mean(kind, models.kinds.iter().map(|(_, kind)| *kind));
-            if let Some(position) = selector.kind_position.filter(|_| known.count() == 0 && meant.is_some() && !kind.contains('*')) {
+            if let Some(position) =
+                selector.kind_position.filter(|_| known.count() == 0 && meant.is_some() && !kind.contains('*'))
+            {
                 self.warn(position, format!("no known kind is named {}", quote(kind)), meant);
             }
         }
@@ -146,7 +149,11 @@ impl<'m> Lint<'_, 'm> {
 fn enter<'m>(from: Type<'m>, step: &Step) -> Option<Option<Type<'m>>> {
     match (from.shape(), step) {
         (Shape::Any, _) | (_, Step::Deep(_) | Step::Json) | (Shape::Object, Step::Keys) => None,
-        (Shape::Object, Step::Field(name)) if from.is_resource() && ["apiVersion", "kind", "metadata"].contains(&&**name) => None,
+        (Shape::Object, Step::Field(name))
+            if from.is_resource() && ["apiVersion", "kind", "metadata"].contains(&&**name) =>
+        {
+            None
+        }
         (Shape::Object, Step::Field(name)) => match from.field(name).or(from.values()) {
             None if !from.has_fields() || from.preserves_unknown_fields() => None,
             field => Some(field),

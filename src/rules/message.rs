@@ -104,7 +104,9 @@ fn missing(gap: Gap<'_>) -> String {
     let fields: Vec<_> = missing_fields(gap).collect();
     let holder = if fields.is_empty() { name(Found::Value(gap.nearest)) } else { quote(&fields.join(".")) };
     match gap.steps.get(fields.len()) {
-        Some(Step::Filter { field, value }) => format!("an item of {holder} whose {} is {}", quote(field), quote(value)),
+        Some(Step::Filter { field, value }) => {
+            format!("an item of {holder} whose {} is {}", quote(field), quote(value))
+        }
         Some(Step::Deep(field)) => format!("some {} within {holder}", quote(field)),
         Some(Step::Index(index)) => format!("item {index} of {holder}"),
         Some(Step::Each | Step::Keys) => format!("an item of {holder}"),

@@ -49,7 +49,9 @@ impl Path {
         let text = read::text(node)?;
         let relative = text.strip_prefix('$').filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
         let steps = parse(relative.unwrap_or(text))
-            .and_then(|steps| if text.is_empty() { Err("write `.` for the value itself".to_owned()) } else { Ok(steps) })
+            .and_then(
+                |steps| if text.is_empty() { Err("write `.` for the value itself".to_owned()) } else { Ok(steps) },
+            )
             .map_err(|reason| RuleError::at(node, format!("{} is not a path: {reason}", quote(text))))?;
         Ok(Self { is_absolute: relative.is_some(), steps, text: text.into(), position: node.position() })
     }

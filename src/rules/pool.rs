@@ -151,8 +151,9 @@ impl<'a> View<'a> {
         let number = Quantity::parse(text).ok();
         self.pools().any(|pool| {
             let mut bounds = pool.numbers().iter().filter(|(_, owner)| self.sees(owner)).map(|(bound, _)| *bound);
-            let mut tightest =
-                || if matches!(relation, Relation::Less | Relation::AtMost) { bounds.next() } else { bounds.next_back() };
+            let mut tightest = || {
+                if matches!(relation, Relation::Less | Relation::AtMost) { bounds.next() } else { bounds.next_back() }
+            };
             tightest().is_some_and(|bound| {
                 !number.is_some_and(|number| match relation {
                     Relation::Less => number < bound,

@@ -80,7 +80,8 @@ impl Rule {
             read::only_keys(node, what, &selector::KEYS)?;
             Selector::read(node, Reader::new(slots, false))
         };
-        let exclusions = read::optional(node, "exclude", |list| read::several(list, |one| selector("`exclude`", one, &[])))?;
+        let exclusions =
+            read::optional(node, "exclude", |list| read::several(list, |one| selector("`exclude`", one, &[])))?;
         let check = Reader::new(&slots, !each.is_empty()).all(read::required(node, "a rule", "validate")?)?;
         Ok(Self {
             description,

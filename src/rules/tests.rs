@@ -10,7 +10,8 @@ pub(super) fn findings(rules: &RuleSet, input: &str) -> Vec<String> {
     for (number, root) in trees.iter().map(Tree::root).enumerate() {
         let scope = Scope::default();
         root.descendants().filter(|node| node.text() == "?").for_each(|node| scope.mark_unknown(node));
-        let identity = Identity::of(root, root.str_at("apiVersion").unwrap_or("v1"), root.str_at("kind").unwrap_or("Pod"));
+        let identity =
+            Identity::of(root, root.str_at("apiVersion").unwrap_or("v1"), root.str_at("kind").unwrap_or("Pod"));
         deferred.extend(rules.visit(&scope, root, identity).map(|left| (number, left)));
         found.extend(scope.into_findings().into_iter().map(|finding| (number, finding)));
     }
@@ -69,7 +70,10 @@ fn each_operator_tells_good_from_bad_and_passes_what_it_cannot_see() {
 #[test]
 fn exists_asks_of_each_item_and_nothing_of_no_item() {
     let rule = "validate: [{path: 'a[*].b.c', exists: true}]";
-    assert_eq!(run(rule, "a: [{b: {c: 1}}, {d: 1}, {b: {c: null}}]"), ["0 a[1].b: `b.c` is required", "0 a[2].b.c: `c` is required"]);
+    assert_eq!(
+        run(rule, "a: [{b: {c: 1}}, {d: 1}, {b: {c: null}}]"),
+        ["0 a[1].b: `b.c` is required", "0 a[2].b.c: `c` is required"]
+    );
     assert!(run(rule, "a: []").is_empty() && run(rule, "b: 1").is_empty() && run(rule, "a: ['?']").is_empty());
     assert!(!passes("{path: 'a[name=x]', exists: true}", "a: [{name: z}]"));
     assert!(passes("{path: 'a[name=x]', exists: true}", "a: [{name: x}]"));
@@ -105,7 +109,9 @@ fn selectors_match_names_and_labels() {
     ] {
         assert!(matches(selector, pod), "{selector}");
     }
-    for selector in ["{kind: Job}", "{apiVersion: apps/*}", "{name: web}", "{namespace: prod}", "{labels: {tier: back}}"] {
+    for selector in
+        ["{kind: Job}", "{apiVersion: apps/*}", "{name: web}", "{namespace: prod}", "{labels: {tier: back}}"]
+    {
         assert!(!matches(selector, pod), "{selector}");
     }
     assert!(!matches("{namespace: default}", "kind: Namespace"));
@@ -117,21 +123,29 @@ fn messages_name_the_value_but_never_a_secret() {
     assert_eq!(run(rule, "{metadata: {name: a}, data: {k: v}}"), ["0 data.k: Pod a: v at data.k {other}"]);
     assert_eq!(run(rule, "{kind: Secret, data: {k: v}}"), ["0 data.k: Secret : (hidden) at data.k {other}"]);
     let rule = "validate: [{path: stringData.k.json().token, in: [hunter3]}]";
-    assert_eq!(run(rule, r#"{kind: Secret, stringData: {k: '{"token": "hunter2"}'}}"#), ["0 stringData.k: `token` must be `hunter3`"]);
+    assert_eq!(
+        run(rule, r#"{kind: Secret, stringData: {k: '{"token": "hunter2"}'}}"#),
+        ["0 stringData.k: `token` must be `hunter3`"]
+    );
 }
 
 #[test]
 fn parts_have_their_own_projections_at_any_depth_and_inside_json() {
     let rule = "each: [Definition, Text.json()], nested: ['States.*.Branches[*]'], project: {states: States.keys()}, \
                 validate: [{path: [StartAt, States.*.Next], in: {ref: states}, message: 'no state {value}'}]";
-    let machine = r#"{"StartAt": "A", "States": {"A": {"Branches": [{"StartAt": "B", "States": {"B": {"Next": "A"}}}]}}}"#;
-    assert_eq!(run(rule, &format!("Definition: {machine}")), ["0 Definition.States.A.Branches[0].States.B.Next: no state A"]);
+    let machine =
+        r#"{"StartAt": "A", "States": {"A": {"Branches": [{"StartAt": "B", "States": {"B": {"Next": "A"}}}]}}}"#;
+    assert_eq!(
+        run(rule, &format!("Definition: {machine}")),
+        ["0 Definition.States.A.Branches[0].States.B.Next: no state A"]
+    );
     assert_eq!(run(rule, &format!("Text: '{machine}'")), ["0 Text: no state A"]);
     assert!(run(rule, "Text: not JSON").is_empty());
     assert!(run(rule, "Definition: {StartAt: A, States: '?'}").is_empty());
 }
 
-const CLAIMS: &str = "match: {kind: Pod}, project: {claims: {from: {kind: [PersistentVolumeClaim, PersistentVolume]}, path: id}}";
+const CLAIMS: &str =
+    "match: {kind: Pod}, project: {claims: {from: {kind: [PersistentVolumeClaim, PersistentVolume]}, path: id}}";
 
 #[test]
 fn projections_from_other_objects_respect_namespaces() {
@@ -139,7 +153,9 @@ fn projections_from_other_objects_respect_namespaces() {
     let claims = "{kind: PersistentVolumeClaim, id: data, metadata: {namespace: a}}\n---\n\
                   {kind: PersistentVolumeClaim, id: logs}\n---\n{kind: PersistentVolume, id: disk}\n---\n\
                   {kind: PersistentVolumeClaim, id: '?', metadata: {namespace: open}}";
-    let lacks = |claim, namespace| run(&rule, &format!("{{claim: {claim}, metadata: {{namespace: {namespace}}}}}\n---\n{claims}"));
+    let lacks = |claim, namespace| {
+        run(&rule, &format!("{{claim: {claim}, metadata: {{namespace: {namespace}}}}}\n---\n{claims}"))
+    };
     assert_eq!(lacks("data", "b"), ["0 claim: no"]);
     assert_eq!(lacks("date", "a"), ["0 claim: no; did you mean `data`?"]);
     assert_eq!(lacks("logs", "a").len(), 1);
@@ -151,9 +167,13 @@ fn projections_from_other_objects_respect_namespaces() {
 #[test]
 fn other_objects_can_decide_an_alternative_or_a_condition() {
     let claim = "{kind: PersistentVolumeClaim, id: 5}";
-    let rule = format!("{CLAIMS}, validate: [{{path: a, anyOf: [{{equals: 9}}, {{lt: {{ref: claims}}}}], message: no}}]");
+    let rule =
+        format!("{CLAIMS}, validate: [{{path: a, anyOf: [{{equals: 9}}, {{lt: {{ref: claims}}}}], message: no}}]");
     assert_eq!(run(&rule, &format!("a: 9\n---\na: 4\n---\na: 5\n---\n{claim}")), ["2 a: no"]);
-    let rule = format!("{}, validate: [{{path: b, exists: true}}]", CLAIMS.replace("Pod", "Pod, where: [{path: a, in: {ref: claims}}]"));
+    let rule = format!(
+        "{}, validate: [{{path: b, exists: true}}]",
+        CLAIMS.replace("Pod", "Pod, where: [{path: a, in: {ref: claims}}]")
+    );
     assert_eq!(run(&rule, &format!("a: 4\n---\na: 5\n---\n{claim}")), ["1 b: `b` is required"]);
 }
 
@@ -180,7 +200,9 @@ fn a_fault_names_its_line() {
         let error = RuleSet::from_bytes(file.as_bytes()).unwrap_err().to_string();
         assert!(error.starts_with(fault), "{error}");
     }
-    for file in ["", "rules: 1", "{version: 2, rules: []}", "rule: []", "rules: [{id: a b, validate: [{cel: 'true'}]}]", "a: ["] {
+    for file in
+        ["", "rules: 1", "{version: 2, rules: []}", "rule: []", "rules: [{id: a b, validate: [{cel: 'true'}]}]", "a: ["]
+    {
         assert!(RuleSet::from_bytes(file.as_bytes()).is_err(), "{file}");
     }
 }
@@ -189,16 +211,21 @@ fn a_fault_names_its_line() {
 fn warns_of_paths_and_kinds_that_select_nothing() {
     let version = KubernetesVersion::default();
     let kinds: Vec<_> = bundled::resources(version).map(|resource| (resource.api_version, resource.kind)).collect();
-    let root_of = |api_version: &str, kind: &str| bundled::resource(version, api_version, kind).map(|it| it.model.get(it.root));
+    let root_of =
+        |api_version: &str, kind: &str| bundled::resource(version, api_version, kind).map(|it| it.model.get(it.root));
     let warnings = |kind: &str, check: &str| {
         let file = format!("rules: [{{id: r, match: {{kind: {kind}}}, validate: [{{{check}}}]}}]");
-        let warnings = RuleSet::from_bytes(file.as_bytes()).unwrap().warnings(&Models { kinds: &kinds, root_of: &root_of });
+        let warnings =
+            RuleSet::from_bytes(file.as_bytes()).unwrap().warnings(&Models { kinds: &kinds, root_of: &root_of });
         warnings.into_iter().map(|warning| warning.help.unwrap_or(warning.message)).collect::<Vec<_>>()
     };
     assert_eq!(warnings("Deployment", "path: spec.replica, gt: 1"), ["did you mean `replicas`?"]);
     assert_eq!(warnings("Deployment", "cel: 'object.spec.replica > 1'"), ["did you mean `replicas`?"]);
     assert_eq!(warnings("Pod", "path: spec.containers.image, exists: true"), ["write `[*]` before it, for each item"]);
-    assert_eq!(warnings("Pod", "path: 'spec.containers[*]', not: {path: imag, exists: true}"), ["did you mean `image`?"]);
+    assert_eq!(
+        warnings("Pod", "path: 'spec.containers[*]', not: {path: imag, exists: true}"),
+        ["did you mean `image`?"]
+    );
     assert_eq!(warnings("Deploymnet", "path: a, gt: 1"), ["did you mean `Deployment`?"]);
     for (kind, check) in [
         ("[Pod, Deployment]", "path: spec.replicas, gt: 1"),
