@@ -81,6 +81,7 @@ fn notes_each_repeated_key_once() {
 fn sides_with_kubectl_against_libyaml() {
     assert_eq!(value("{k:,j:1, l:}"), json!({"k:": null, "j:1": null, "l:": null}));
     assert_eq!(value(r#"[!!str "a\'b\'", "\\/"]"#), json!(["a'b'", "\\/"]));
+    assert_eq!(value("!a,b[0] c"), json!("c"));
     assert_eq!(value("|\n  no final break"), json!("no final break\n"));
     for refused in [r#""\/""#, "[http://x?y=1]", "{{ x }}", ".inf", "{~: a}", "&a [*a]", "{<<: 1}", "!!int 1.5"] {
         assert_eq!(error(format!("v: {refused}")).position.line, 1);
@@ -142,6 +143,7 @@ fn names_familiar_causes() {
         ("a: 1\n  b: 2", 2, 3, "part of the value above"),
         ("a:\n    b: 1\n  c: 2", 3, 3, "indentation"),
         ("a: 1\n- b", 2, 1, "mixed"),
+        ("-\nb: 1", 2, 1, "mixed"),
         ("a: 1\nb:2\nc: 3", 2, 1, "no `: `"),
         ("a: 'b\nc: 1", 1, 4, "never closed"),
         ("a: 'it's'", 1, 8, "already ended"),

@@ -32,6 +32,7 @@ pub(super) fn explain(source: &str, problem: Problem) -> Fault {
             Fault::new(source.trim_end().len(), "the document ends where a value is needed")
                 .help("a bracket is not closed, or the input is cut short")
         }
+        "did not find expected node content" if !",:-]}".contains(found) => misfit(source, offset, offset),
         "did not find expected node content" => here(&format!("a value is needed before `{found}`"))
             .help("if this is the start of the value, put the value in quotes"),
         "found unexpected end of stream" | "found unexpected document indicator" => {
@@ -49,15 +50,16 @@ pub(super) fn explain(source: &str, problem: Problem) -> Fault {
             at_start("`|` and `>` start a block of text, which begins on the next line")
                 .help("move the text to the next line, or put the value in quotes")
         }
-        _ if context.contains("directive") || text.contains("document") || text.contains("directive") => {
-            let directive = source.lines().take_while(|line| !line.starts_with('%')).map(|line| line.len() + 1).sum();
-            Fault::new(offset.min(directive), "kubectl cannot read a `%` directive").help("remove the line")
-        }
+        _ if context.contains("directive") => directive(context_offset),
         _ if context.contains("tag") || text.contains("tag") => {
             at_start("`!` starts a tag, and this is no valid tag").help(QUOTE_IT)
         }
         _ => here("this is not valid YAML"),
     }
+}
+
+pub(super) fn directive(offset: usize) -> Fault {
+    Fault::new(offset, "kubectl cannot read a `%` directive").help("remove the line")
 }
 
 fn control_character(source: &str, offset: usize, found: char) -> Fault {

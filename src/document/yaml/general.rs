@@ -16,9 +16,13 @@ enum Failure {
     Ours(Fault),
 }
 
-/// libyaml refuses `"\'"` and the colon in `{k:}`, which kubectl takes as text. Such a byte is disguised as one that
-/// libyaml accepts, and the scalar that holds it is read from the real source.
+/// libyaml refuses `"\'"`, the colon in `{k:}` and the comma in `!a,b`, which kubectl takes as text. Such a byte is
+/// disguised as one that libyaml accepts, and the scalar that holds it is read from the real source.
 pub(super) fn parse(source: &str, origin: Position) -> Result<Tree, Fault> {
+    // kubectl cuts a directive off from its document, so none can work.
+    if let Some(start) = first_content(source, 0).filter(|&start| source[start..].starts_with('%')) {
+        return Err(diagnose::directive(start));
+    }
     let mut input = Cow::from(source.as_bytes());
     let mut reread = 0;
     loop {
@@ -31,6 +35,7 @@ pub(super) fn parse(source: &str, origin: Position) -> Result<Tree, Fault> {
         let (at, disguise) = match (problem.text, input.get(problem.offset..)) {
             ("found unknown escape character", Some([b'\\', b'\'', ..])) => (problem.offset + 1, b'0'),
             ("found unexpected ':'", Some([b':', ..])) => (problem.offset, b'x'),
+            (_, Some([b',' | b'[' | b']', ..])) if problem.context == "while scanning a tag" => (problem.offset, b'x'),
             _ => return Err(diagnose::explain(source, problem)),
         };
         // A pass has a fixed cost too.
@@ -151,9 +156,9 @@ fn escaped_slash(inner: &str) -> Option<usize> {
 
 /// The first thing from `from` on that is no comment and no end marker.
 fn first_content(source: &str, from: usize) -> Option<usize> {
-    let mut rest = source.get(from..)?.trim_start();
+    let mut rest = source.get(from..)?.trim_start_matches('\u{feff}').trim_start();
     while rest.starts_with('#') || rest.starts_with("...") {
-        rest = rest.split_once('\n')?.1.trim_start();
+        rest = rest.split_once(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'])?.1.trim_start();
     }
     (!rest.is_empty()).then(|| source.len() - rest.len())
 }
