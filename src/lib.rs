@@ -4,17 +4,22 @@ mod builtin;
 mod cel;
 #[cfg(feature = "cloudformation")]
 pub mod cloudformation;
+#[doc(hidden)]
+pub mod command;
 mod crd;
 mod cursor;
 mod document;
+mod engine;
 mod finding;
 mod format;
 mod load;
 mod meta;
 mod model;
 mod relations;
+mod report;
 pub mod rules;
 mod schema;
+mod validator;
 mod values;
 mod version;
 mod wording;
@@ -22,4 +27,5 @@ mod wording;
 pub use document::{FieldPath, Node, Position, ValueKind};
 pub use finding::{Errors, Finding, FindingKind, Severity};
 pub use schema::*;
+pub use validator::Validator;
 pub use version::{KubernetesVersion, VersionError};

@@ -20,7 +20,7 @@ pub(crate) fn printable(text: &str) -> std::borrow::Cow<'_, str> {
     text.chars().map(show).collect::<String>().into()
 }
 
-fn is_hidden(c: char) -> bool {
+pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{a0}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }

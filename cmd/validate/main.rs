@@ -1,3 +1,5 @@
 //! The `validate` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    kube_validate::command::main()
+}

@@ -2,5 +2,9 @@
 
 pub(crate) mod catalogue;
 pub(crate) mod cluster;
+pub(crate) mod files;
+pub(crate) mod helm;
 pub(crate) mod http;
+pub(crate) mod inputs;
 pub(crate) mod kubectl;
+pub(crate) mod kustomize;

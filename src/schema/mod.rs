@@ -6,7 +6,7 @@ mod syntax;
 mod walk;
 
 pub(crate) use objects::{Object, objects, type_meta};
-pub(crate) use syntax::{duplicate_keys, syntax_finding};
+pub(crate) use syntax::{INPUT_LIMIT, SYNTAX, duplicate_keys, syntax_finding};
 pub(crate) use walk::{Extent, walk, wrong_type};
 
 use crate::finding::Rule;

@@ -1,0 +1,119 @@
+//! The command's main task: check the input and report.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use globset::GlobSet;
+
+use super::arguments::Arguments;
+use super::config::{self, Config};
+use super::flags::{Flags, OutputFlags};
+use super::setup::Setup;
+use super::{Failure, Verdict, complain, output};
+use crate::engine::{Engine, Run};
+use crate::load::files::{Excludes, Origin, Source, normalized};
+use crate::load::inputs::Inputs;
+use crate::report::{self, Detail, Style};
+use crate::validator::Validator;
+
+/// Enough for the deepest document and the deepest expression together, in a debug build too.
+const STACK_BYTES: usize = 32 << 20;
+
+pub(super) fn run(Arguments { flags, mut config }: Arguments) -> Result<Verdict, Failure> {
+    let inputs = inputs(&flags, &config)?;
+    let threads = flags.jobs.map_or(0, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
+    let checked = pool.install(|| {
+        let (setup, (sources, failures)) = rayon::join(|| Setup::new(&flags, &mut config), || inputs.sources());
+        let Setup { validator, remarks } = setup?;
+        let shows_progress = io::stderr().is_terminal() && !flags.output.quiet;
+        let mut run = Engine::new(&validator, &sources, flags.checks.fail_fast).run(shows_progress);
+        run.failures.extend(failures);
+        if !flags.input.allow_empty && run.failures.is_empty() && !flags.checks.fail_fast {
+            run.failures.extend(empty_pipe(&run, &sources));
+        }
+        if !flags.input.allow_empty && run.failures.is_empty() && run.entries.is_empty() {
+            run.failures.push("no object was found in the input; --allow-empty accepts that".to_owned());
+        }
+        for (file, finding) in remarks {
+            run.remark(&file, finding);
+        }
+        remark_on_unused_exemptions(&mut run, &validator, &flags, &config);
+        write_reports(&mut run, &flags.output);
+        // The process is about to end, which frees all of this at once.
+        std::mem::forget((validator, sources));
+        Ok::<_, String>(std::mem::ManuallyDrop::new(run))
+    });
+    let run = checked?;
+    run.failures.iter().flat_map(|failure| failure.lines()).for_each(complain);
+    let summary = run.summary();
+    Ok(match summary.errors + if flags.checks.deny_warnings { summary.warnings } else { 0 } {
+        _ if !run.failures.is_empty() => Verdict::RunFailed,
+        0 => Verdict::Passed,
+        _ => Verdict::Findings,
+    })
+}
+
+fn inputs(flags: &Flags, config: &Config) -> Result<Inputs, Failure> {
+    let input = &flags.input;
+    let mut paths = input.paths.clone();
+    if paths.is_empty() && input.kustomize.is_empty() {
+        if io::stdin().is_terminal() {
+            return Err("nothing to check: name a file or a folder, or pipe manifests in; see `validate --help`".into());
+        }
+        paths.push("-".into());
+    }
+    let excludes = |patterns: &[String], base: PathBuf| -> Result<Excludes, Failure> {
+        let globs: Result<Vec<_>, _> = patterns.iter().map(|pattern| config::glob(pattern)).collect();
+        Ok(Excludes { globs: GlobSet::new(globs?)?, base })
+    };
+    Ok(Inputs {
+        paths,
+        kustomizations: input.kustomize.clone(),
+        stdin_name: input.stdin_name.clone(),
+        excludes: vec![
+            excludes(&input.exclude, normalized(Path::new(".")))?,
+            excludes(&config.excludes, config.folder.clone())?,
+        ],
+        skip_non_manifests: input.skip_non_manifests,
+    })
+}
+
+/// A pipe with nothing in it usually means that the program before it failed.
+fn empty_pipe(run: &Run, sources: &[Source]) -> Option<String> {
+    let pipe = sources.iter().position(|source| matches!(source.origin, Origin::Stdin))?;
+    run.entries.iter().all(|entry| entry.file as usize != pipe).then(|| {
+        "no object was found on standard input; did the command before the pipe fail? --allow-empty accepts this"
+            .to_owned()
+    })
+}
+
+fn remark_on_unused_exemptions(run: &mut Run, validator: &Validator, flags: &Flags, config: &Config) {
+    // A hook or a stopped run sees a part of the repository, and an exemption may be for the rest.
+    let is_partial = flags.input.skip_non_manifests || flags.checks.fail_fast;
+    let is_whole = flags.input.paths.iter().any(|path| config.folder.starts_with(normalized(path)));
+    let unused = validator.unused_exemptions(|exemption| {
+        !is_partial && (is_whole || run.files.iter().any(|file| exemption.covers_file(file)))
+    });
+    for finding in unused {
+        run.remark(&config.path.to_string_lossy(), finding);
+    }
+}
+
+fn write_reports(run: &mut Run, flags: &OutputFlags) {
+    let detail = match (flags.quiet, flags.verbose) {
+        (true, _) => Detail::Quiet,
+        (_, true) => Detail::Verbose,
+        _ => Detail::Normal,
+    };
+    let plain = Style { detail, colour: false };
+    let on_screen = Style { colour: output::wants_colour(flags.color), ..plain };
+    let files =
+        flags.report.iter().map(|(format, path)| output::to_file(path, |out| report::write(run, *format, plain, out)));
+    let mut results: Vec<_> = files.collect();
+    // A summary of nothing would only distract from the cause.
+    if !run.entries.is_empty() || run.failures.is_empty() || flags.output != report::Format::Text {
+        results.push(output::to_stdout(|out| report::write(run, flags.output, on_screen, out)));
+    }
+    run.failures.extend(results.into_iter().filter_map(Result::err));
+}

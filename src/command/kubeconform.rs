@@ -1,0 +1,37 @@
+//! Answers to kubeconform's flags, for those who bring their old command line.
+
+use std::ffi::OsString;
+
+const SAME_NAME: [&str; 8] = [
+    "ignore-missing-schemas",
+    "kubernetes-version",
+    "output",
+    "reject",
+    "schema-location",
+    "skip",
+    "verbose",
+    "version",
+];
+
+/// What to type instead, for each of kubeconform's spellings among `arguments`.
+pub(super) fn advice(arguments: &[OsString]) -> Vec<String> {
+    let flags = arguments.iter().filter_map(|argument| argument.to_str()).take_while(|argument| *argument != "--");
+    flags.filter_map(|flag| flag.split('=').next()).filter_map(advice_on).collect()
+}
+
+fn advice_on(flag: &str) -> Option<String> {
+    let name = flag.strip_prefix("--").or_else(|| flag.strip_prefix('-'))?;
+    let instead = match name {
+        _ if SAME_NAME.contains(&name) && !flag.starts_with("--") => &format!("write `--{name}`, with two dashes"),
+        "strict" => "leave it out, since unknown fields and duplicate keys are always errors",
+        "summary" => "leave it out, since the summary is always shown",
+        "cache" => "leave it out, since downloads are always cached; `--offline` uses the cache alone",
+        "debug" => "write `--verbose`",
+        "exit-on-error" => "write `--fail-fast`",
+        "ignore-filename-pattern" => "write `--exclude GLOB`, with a glob in place of the regular expression",
+        "insecure-skip-tls-verify" => "trust the server's certificate instead, in the system's store or SSL_CERT_FILE",
+        "n" => "write `--jobs N`",
+        _ => return None,
+    };
+    Some(format!("`{flag}` is kubeconform's flag: {instead}"))
+}

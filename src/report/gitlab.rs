@@ -1,0 +1,29 @@
+//! GitLab's Code Quality report.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::fingerprint::Fingerprints;
+use super::{Detail, Row};
+use crate::engine::Run;
+use crate::wording::printable;
+
+pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let mut fingerprints = Fingerprints::default();
+    let issue = |row: Row<'_>| {
+        let severity = match row.is_shown(Detail::Normal) {
+            true if row.finding.fails() => "major",
+            true => "minor",
+            false => "info",
+        };
+        json!({
+            "description": printable(&row.sentence()),
+            "check_name": row.finding.rule,
+            "fingerprint": fingerprints.next(&row),
+            "severity": severity,
+            "location": {"path": row.portable_file(), "lines": {"begin": row.finding.region.start.line}},
+        })
+    };
+    writeln!(out, "{:#}", Row::all(run).into_iter().map(issue).collect::<Value>())
+}

@@ -1,0 +1,48 @@
+//! JUnit XML: a suite for each file and a case for each object.
+
+use std::io::{self, Write};
+
+use super::Row;
+use crate::engine::Run;
+use crate::validator::{Entry, Status};
+use crate::wording::printable;
+
+pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, r#"<testsuites name="kube-validate" {}>"#, totals(&run.entries))?;
+    for entries in run.entries.chunk_by(|a, b| a.file == b.file) {
+        writeln!(out, r#"  <testsuite name="{}" {}>"#, escape(run.file_of(&entries[0])), totals(entries))?;
+        entries.iter().try_for_each(|entry| case(run, entry, out))?;
+        writeln!(out, "  </testsuite>")?;
+    }
+    writeln!(out, "</testsuites>")
+}
+
+fn totals(entries: &[Entry]) -> String {
+    let with = |status| entries.iter().filter(|entry| entry.status() == status).count();
+    let (failures, skipped) = (with(Status::Invalid), with(Status::Skipped));
+    format!(r#"tests="{}" failures="{failures}" errors="0" skipped="{skipped}""#, entries.len())
+}
+
+fn case(run: &Run, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
+    let (name, file) = (escape(&entry.label.to_string()), escape(run.file_of(entry)));
+    writeln!(out, r#"    <testcase name="{name}" classname="{file}" file="{file}" line="{}">"#, entry.line)?;
+    let (failing, others): (Vec<_>, Vec<_>) = Row::of_entry(run, entry).partition(|row| row.finding.fails());
+    let lines = |rows: &[Row<'_>]| rows.iter().map(|row| escape(&row.one_line())).collect::<Vec<_>>().join("\n");
+    if let Some(first) = failing.first() {
+        let (rule, message) = (escape(&first.finding.rule), escape(&first.headline()));
+        writeln!(out, r#"      <failure type="{rule}" message="{message}">{}</failure>"#, lines(&failing))?;
+    } else if let Some(skip) = entry.skip {
+        writeln!(out, r#"      <skipped message="{}"/>"#, skip.reason())?;
+    }
+    if !others.is_empty() {
+        writeln!(out, "      <system-out>{}</system-out>", lines(&others))?;
+    }
+    writeln!(out, "    </testcase>")
+}
+
+/// XML 1.0 cannot hold control characters or the two non-characters, even as references.
+fn escape(text: &str) -> String {
+    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

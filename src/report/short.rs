@@ -1,0 +1,12 @@
+//! One `file:line:column:` line for each finding.
+
+use std::io::{self, Write};
+
+use super::{Detail, Row};
+use crate::engine::Run;
+use crate::wording::printable;
+
+pub(super) fn write(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let mut rows = Row::all(run).into_iter().filter(|row| row.is_shown(detail));
+    rows.try_for_each(|row| writeln!(out, "{}", printable(&row.one_line())))
+}

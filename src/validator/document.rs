@@ -1,0 +1,173 @@
+//! Checking one document as it is read.
+
+use std::sync::Arc;
+
+use super::acknowledge::{self, Acknowledgement};
+use super::entry::{Entry, Label, Reported, Skip};
+use super::excerpt::Excerpts;
+use super::object::{Stage, Typed, Unchecked};
+use super::outcome::{Held, Outcome, Place};
+use super::{Validator, secrets, selection};
+use crate::document::{Node, SyntaxError, Tree, ValueKind};
+use crate::finding::Finding;
+use crate::load::files::Role;
+use crate::load::{helm, kustomize};
+use crate::schema::{self, Object};
+use crate::values;
+
+/// An entry whose findings are yet to be settled.
+struct Draft<'a> {
+    node: Node<'a>,
+    entry: Entry,
+    found: Vec<Reported>,
+}
+
+impl<'a> Draft<'a> {
+    fn new(node: Node<'a>, label: Label, place: Place<'_>) -> Self {
+        Self {
+            node,
+            entry: Entry { file: place.file, line: node.position().line, label, ..Entry::default() },
+            found: Vec::new(),
+        }
+    }
+}
+
+impl Validator {
+    pub(crate) fn check_document(&self, document: Result<Tree, SyntaxError>, place: Place<'_>, outcome: &mut Outcome) {
+        let tree = match document {
+            Ok(tree) => Arc::new(self.filling.apply(&tree).unwrap_or(tree)),
+            Err(error) => return outcome.entries.push(self.unparsable(&error, place)),
+        };
+        let first = outcome.entries.len();
+        let mut drafts = Vec::new();
+        for object in schema::objects(tree.root()) {
+            drafts.push(self.draft(object, &tree, place, first + drafts.len(), outcome));
+        }
+        let duplicates = schema::duplicate_keys(&tree).map(|(_, finding)| finding);
+        for finding in duplicates.chain(values::oddities(&tree)) {
+            attribute(finding, &mut drafts, &tree, place);
+        }
+
+        let mut written = written_acknowledgements(&tree, &drafts);
+        let template = helm::template_of(tree.source());
+        for Draft { mut entry, found, .. } in drafts {
+            entry.template = template.map(Into::into);
+            if !found.is_empty() {
+                self.settle(&mut entry, found, place.name, &mut written);
+            }
+            outcome.entries.push(entry);
+        }
+        self.illustrate(&tree, outcome.entries[first..].iter_mut().flat_map(|entry| &mut entry.findings));
+        if !written.is_empty() {
+            outcome.acknowledgements.push((first..outcome.entries.len(), written));
+        }
+    }
+
+    /// Adds what only the document can tell: the excerpt, and the flag that would have helped.
+    pub(super) fn illustrate<'a>(&self, tree: &Tree, findings: impl Iterator<Item = &'a mut Reported>) {
+        let mut excerpts = None;
+        for reported in findings {
+            self.filling.hint(tree, &mut reported.finding);
+            if self.wants_excerpts {
+                excerpts.get_or_insert_with(|| Excerpts::of(tree)).add_to(reported);
+            }
+        }
+    }
+
+    fn unparsable(&self, error: &SyntaxError, place: Place<'_>) -> Entry {
+        let mut reported = Reported::from(schema::syntax_finding(error));
+        if self.wants_excerpts && !secrets::may_hold_secret(&error.source) {
+            Excerpts::new(error.source.as_str().into(), error.origin).add_to(&mut reported);
+        }
+        let template = helm::template_of(&error.source).map(Into::into);
+        Entry { file: place.file, line: error.position.line, template, findings: vec![reported], ..Entry::default() }
+    }
+
+    /// Checks `object`, and leaves in `outcome` what later stages need of it, under the entry `index`.
+    fn draft<'a>(
+        &self,
+        object: Object<'a>,
+        tree: &Arc<Tree>,
+        place: Place<'_>,
+        index: usize,
+        outcome: &mut Outcome,
+    ) -> Draft<'a> {
+        let node = object.node;
+        let (api_version, kind) = match &object.type_meta {
+            Ok((api_version, kind)) => (Some(*api_version), Some(*kind)),
+            Err(_) => (node.str_at("apiVersion"), node.str_at("kind")),
+        };
+        let mut draft = Draft::new(node, Label::of(node, api_version, kind), place);
+        let has_unknown_type = object.has_unknown_type();
+        match object.type_meta {
+            _ if kustomize::is_own_object(node, api_version, kind) => draft.entry.skip = Some(Skip::Kustomize),
+            _ if has_unknown_type => draft.entry.skip = Some(Skip::NoSchema),
+            Err(_) if matches!(place.role, Role::Patch) => draft.entry.skip = Some(Skip::Kustomize),
+            Err(_) if !matches!(place.role, Role::Manifests) && is_no_manifest(node) => {
+                draft.entry.skip = Some(Skip::NoManifest)
+            }
+            Err(finding) => draft.found.push((*finding).into()),
+            Ok((api_version, kind)) if self.rejected.contain(api_version, kind) => {
+                draft.found.push(selection::rejection(node, kind).into())
+            }
+            Ok((api_version, kind)) => {
+                let held = || (index, Held { tree: tree.clone(), node: node.id(), role: place.role.clone() });
+                let is_skipped = self.skipped.contain(api_version, kind);
+                let checked = (!is_skipped)
+                    .then(|| self.check_object(Typed { node, api_version, kind }, place.role, Stage::Reading));
+                match checked {
+                    None => draft.entry.skip = Some(Skip::Selection),
+                    Some(Ok(found)) => draft.found = found,
+                    Some(Err(Unchecked::Waiting)) => outcome.waiting.push(held()),
+                    Some(Err(unchecked)) => unchecked.record(&mut draft.entry, &mut outcome.failures),
+                }
+                if self.server.is_some() && !matches!(place.role, Role::Patch) {
+                    outcome.for_server.push(held());
+                }
+            }
+        }
+        draft
+    }
+}
+
+impl Unchecked {
+    pub(super) fn record(self, entry: &mut Entry, failures: &mut Vec<String>) {
+        entry.skip = Some(Skip::NoSchema);
+        if let Self::Failed(failure) = self
+            && !failures.contains(&failure)
+        {
+            failures.push(failure);
+        }
+    }
+}
+
+/// A document with neither key, however spelt. An item of a list is always meant as a manifest.
+fn is_no_manifest(node: Node<'_>) -> bool {
+    let is_type_key =
+        |key: &str| key.eq_ignore_ascii_case("kind") || crate::wording::closest(key, ["apiVersion"]).is_some();
+    let has_type_key = |node: Node<'_>| node.entries().any(|(key, _)| key == "apiVersion" || is_type_key(key));
+    node.parent().is_none() && (node.kind() != ValueKind::Object || !has_type_key(node))
+}
+
+/// Gives a finding about the document's text to the object in which it stands.
+fn attribute<'a>(finding: Finding, drafts: &mut Vec<Draft<'a>>, tree: &'a Tree, place: Place<'_>) {
+    if drafts.is_empty() {
+        drafts.push(Draft::new(
+            tree.root(),
+            Label::of(tree.root(), tree.root().str_at("apiVersion"), tree.root().str_at("kind")),
+            place,
+        ));
+    }
+    let owner = drafts.partition_point(|draft| draft.node.position() <= finding.position()).saturating_sub(1);
+    if matches!(drafts[owner].entry.skip, None | Some(Skip::NoSchema)) {
+        drafts[owner].found.push(finding.into());
+    }
+}
+
+fn written_acknowledgements(tree: &Tree, drafts: &[Draft<'_>]) -> Vec<Acknowledgement> {
+    if !acknowledge::may_hold_any(tree) {
+        return Vec::new();
+    }
+    let annotations = drafts.iter().flat_map(|draft| acknowledge::in_annotation(draft.node));
+    acknowledge::in_comments(tree).into_iter().chain(annotations).collect()
+}

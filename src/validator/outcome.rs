@@ -1,0 +1,87 @@
+//! What is known of a run's objects before all of them have been seen.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::acknowledge::Acknowledgement;
+use super::entry::{Entry, Skip};
+use crate::document::{Node, NodeId, Tree};
+use crate::load::files::Role;
+
+/// The file that a document comes from.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub file: u32,
+    pub name: &'a str,
+    pub role: &'a Role,
+}
+
+/// An object whose document is kept for a later stage.
+#[derive(Clone)]
+pub(super) struct Held {
+    pub tree: Arc<Tree>,
+    pub node: NodeId,
+    pub role: Role,
+}
+
+impl Held {
+    pub fn object(&self) -> Node<'_> {
+        self.tree.node(self.node)
+    }
+}
+
+/// Each item beside the index of its entry.
+type ByEntry<T> = Vec<(usize, T)>;
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub entries: Vec<Entry>,
+    pub failures: Vec<String>,
+    /// Some of the input was left unread, so what it lacks proves nothing.
+    pub is_partial: bool,
+    /// Objects of a kind that a CRD elsewhere in the input may define.
+    pub(super) waiting: ByEntry<Held>,
+    pub(super) definitions: ByEntry<Held>,
+    /// Every object, if the server is to be asked about them.
+    pub(super) for_server: ByEntry<Held>,
+    /// Those of one document, with its entries.
+    pub(super) acknowledgements: Vec<(Range<usize>, Vec<Acknowledgement>)>,
+}
+
+impl Outcome {
+    pub fn failure(failure: String) -> Self {
+        Self { failures: vec![failure], ..Self::default() }
+    }
+
+    /// The outcome of a file that is skipped whole, if this is one.
+    pub fn of_unread(place: Place<'_>) -> Option<Self> {
+        let skip = match place.role {
+            Role::Chart => Skip::Chart,
+            Role::KustomizeInput => Skip::Kustomize,
+            _ => return None,
+        };
+        Some(Self {
+            entries: vec![Entry { file: place.file, line: 1, skip: Some(skip), ..Entry::default() }],
+            ..Self::default()
+        })
+    }
+
+    pub fn join(pieces: Vec<Self>) -> Self {
+        fn append<T>(all: &mut ByEntry<T>, more: ByEntry<T>, offset: usize) {
+            all.extend(more.into_iter().map(|(entry, item)| (entry + offset, item)));
+        }
+        let mut all = Self::default();
+        all.entries.reserve(pieces.iter().map(|piece| piece.entries.len()).sum());
+        for piece in pieces {
+            let offset = all.entries.len();
+            all.entries.extend(piece.entries);
+            all.failures.extend(piece.failures);
+            append(&mut all.waiting, piece.waiting, offset);
+            append(&mut all.definitions, piece.definitions, offset);
+            append(&mut all.for_server, piece.for_server, offset);
+            let shift = |(entries, list): (Range<usize>, _)| (entries.start + offset..entries.end + offset, list);
+            all.acknowledgements.extend(piece.acknowledgements.into_iter().map(shift));
+        }
+        all
+    }
+}
