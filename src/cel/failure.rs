@@ -1,0 +1,95 @@
+//! How compiling and evaluating fail.
+
+use std::cell::Cell;
+
+#[derive(Clone, Debug)]
+pub(crate) struct CompileError {
+    pub message: String,
+    pub help: Option<String>,
+    /// The expression passes a limit of ours; the server may accept it.
+    pub is_limit: bool,
+}
+
+impl CompileError {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), help: None, is_limit: false }
+    }
+
+    pub(super) fn limit(message: impl Into<String>) -> Self {
+        Self { is_limit: true, ..Self::new(message) }
+    }
+
+    pub(super) fn with_help(self, help: Option<String>) -> Self {
+        Self { help, ..self }
+    }
+}
+
+/// No text here quotes a value, because the value may be a Secret's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    /// The server's evaluation would fail too.
+    Runtime(String),
+    /// The result depends on an unknown value.
+    Unknown,
+    /// We cannot evaluate this: it needs a cluster, or the budget ran out.
+    Unsupported(String),
+}
+
+impl Failure {
+    #[cold]
+    pub(super) fn runtime(message: impl Into<String>) -> Self {
+        Self::Runtime(message.into())
+    }
+
+    #[cold]
+    pub(super) fn needs(what: &str) -> Self {
+        Self::Unsupported(format!("it needs {what}"))
+    }
+
+    pub(super) fn overflow() -> Self {
+        Self::runtime("a result is out of range")
+    }
+
+    /// The failure of `a || b`. It is certain only if neither side might have been true on a server.
+    pub(super) fn or(self, other: Self) -> Self {
+        match (&self, &other) {
+            (Self::Runtime(_), Self::Unknown | Self::Unsupported(_)) => other,
+            _ => self,
+        }
+    }
+}
+
+/// The work left for the expressions of one object. A step is one operation, or eight bytes read or built.
+#[derive(Debug)]
+pub(crate) struct Budget(Cell<usize>);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(Cell::new(10_000_000))
+    }
+}
+
+impl Budget {
+    #[inline]
+    pub(super) fn spend(&self, steps: usize) -> Result<(), Failure> {
+        self.0.set(self.0.get().saturating_sub(steps));
+        if self.is_spent() {
+            Err(Failure::needs("more than the 10,000,000 steps that one object may take"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn spend_on_bytes(&self, bytes: usize) -> Result<(), Failure> {
+        self.spend(bytes / 8)
+    }
+
+    /// For the items of a list or map that is built.
+    pub(super) fn spend_on_items(&self, items: usize) -> Result<(), Failure> {
+        self.spend_on_bytes(items.saturating_mul(size_of::<super::Value<'_>>()))
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+}
