@@ -3,14 +3,20 @@
 mod definition;
 mod examples;
 mod field_path;
+mod registry;
+mod resource;
+mod usable;
 
 pub(crate) use definition::check_definition;
+pub(crate) use registry::Definitions;
+pub(crate) use resource::CustomKind;
+pub(crate) use usable::usable;
 
 use crate::finding::Rule;
 use crate::format::{Flaw, name};
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    definition::RULES.iter().copied().flatten().copied()
+    [definition::RULES, resource::ALL_RULES].into_iter().flatten().copied().chain([registry::RULES]).flatten().copied()
 }
 
 /// A DNS label in any case that starts with a letter.

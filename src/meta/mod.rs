@@ -1,6 +1,7 @@
 //! Object metadata, labels and selectors, which built-in and custom kinds share.
 
 pub(crate) mod address;
+mod embedded;
 mod finalizers;
 mod label;
 mod node_selector;
@@ -11,6 +12,7 @@ mod selector;
 mod size;
 mod webhook;
 
+pub(crate) use embedded::embedded_meta;
 pub(crate) use finalizers::{FINALIZER, finalizer};
 pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels, text_size};
 pub(crate) use node_selector::{node_selector, node_selector_term};

@@ -1,5 +1,6 @@
 //! The API server's rules for a CustomResourceDefinition itself.
 
+mod compiled;
 mod conversion;
 mod junctors;
 mod lists;
@@ -13,6 +14,7 @@ use crate::finding::Rule;
 use crate::meta::{ALLOWED_VALUE, FORBIDDEN_FIELD, REQUIRED};
 
 pub(super) static RULES: &[&[&Rule]] = &[
+    compiled::RULES,
     conversion::RULES,
     junctors::RULES,
     lists::RULES,
@@ -27,6 +29,7 @@ pub(crate) fn check_definition(crd: Cursor<'_>) {
     let spec = crd.field("spec").required(&REQUIRED);
     // Schemas come first, because their defaults and rules are compiled only while nothing is wrong.
     spec.field("versions").items().for_each(structure::version_schema);
+    spec.field("versions").items().for_each(compiled::check);
     versions::check(spec.field("versions"));
     names::check(crd.field("metadata"), spec);
     spec.field("scope").nonzero().required(&REQUIRED).one_of(&["Namespaced", "Cluster"], &ALLOWED_VALUE);

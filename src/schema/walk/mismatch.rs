@@ -40,7 +40,9 @@ impl<'a> Walker<'_, 'a> {
 
     #[cold]
     pub(super) fn mismatch(&mut self, visit: &Visit<'_, 'a>) {
-        if self.extent == Extent::FieldNames {
+        // In a mapping that stands where none should, every field is unknown.
+        let has_fields = || visit.node.descendants().any(|node| node.kind() == ValueKind::Object && node.len() > 0);
+        if self.extent == Extent::FieldNames && !has_fields() {
             return;
         }
         self.fail(|| mismatch(visit.node, visit.expected));

@@ -1,0 +1,151 @@
+//! A custom resource, judged in the server's order: nulls and defaults, the schema, metadata, and then CEL rules.
+
+mod defaulting;
+mod embedded;
+mod scale;
+mod schema;
+mod validations;
+mod written;
+
+pub(super) use schema::VersionSchema;
+pub(super) use validations::{VALIDATION_RULE_SKIPPED, environment};
+
+use self::validations::Occasion;
+use self::written::Written;
+use super::examples::{crd, widget};
+use super::registry::{Definition, is_set};
+use crate::cursor::Scope;
+use crate::document::{FieldPath, Node, Step};
+use crate::finding::{Finding, FindingKind, Rule, rules};
+use crate::format::name;
+use crate::meta::{self, Scoped};
+use crate::model::Type;
+use crate::schema::{Extent, walk};
+use crate::wording::{self, printable, quote};
+
+rules! {
+    /// A custom resource must use a version that its CRD lists with `served: true`.
+    UNSERVED_VERSION = Error("unserved-version", 1, concat!(
+        crd!("{type: object}"), "---\napiVersion: example.com/v2\nkind: Widget\nmetadata: {name: gear}\n"
+    ));
+    /// The CRD marks this version as deprecated, so a later release of it may stop serving the version.
+    DEPRECATED_VERSION = Warning("deprecated-version", 1, widget!(crd!(version: "      deprecated: true\n"), "{}"));
+}
+
+pub(super) static ALL_RULES: &[&[&Rule]] = &[RULES, embedded::RULES, scale::RULES, validations::RULES];
+
+/// A kind that a CRD defines, in the version that an object asks for.
+#[derive(Clone, Copy)]
+pub(crate) struct CustomKind<'d> {
+    definition: &'d Definition,
+    /// Among the CRD's versions, if it has this one.
+    index: Option<usize>,
+}
+
+impl<'d> CustomKind<'d> {
+    pub(super) fn new(definition: &'d Definition, index: Option<usize>) -> Self {
+        Self { definition, index }
+    }
+
+    pub fn is_namespaced(self) -> bool {
+        self.definition.spec().str_at("scope") != Some("Cluster")
+    }
+
+    /// Checks `object`, and returns the resources that it embeds. The server does not check those against their kinds.
+    pub fn check<'t>(self, scope: &Scope, object: Node<'t>, extent: Extent) -> Vec<Node<'t>> {
+        let Some(schema) = self.served_schema(scope, object) else { return Vec::new() };
+        embedded::metadata_shape(scope, object, extent);
+        if extent == Extent::Whole {
+            let scoped = if self.is_namespaced() { Scoped::Namespaced } else { Scoped::Cluster };
+            meta::object_meta(scope.cursor(object).field("metadata"), name::dns_subdomain, scoped);
+        }
+        if schema.has_status_subresource {
+            unknown_fields_of_status(scope, object, schema);
+        }
+        let Some(stored) = defaulting::as_stored(scope, object, schema, extent) else {
+            return stored_form(scope, object, schema, extent);
+        };
+        let inner = Scope::new(scope.version());
+        let embedded = stored_form(&inner, stored.root(), schema, extent);
+        let mut written = Written::new(object);
+        inner.into_findings().into_iter().for_each(|finding| adopt(scope, &mut written, finding));
+        embedded.iter().filter_map(|node| written.at(node.path().steps())).collect()
+    }
+
+    fn served_schema(self, scope: &Scope, object: Node<'_>) -> Option<&'d VersionSchema> {
+        let version = self.index.and_then(|index| self.definition.versions().nth(index));
+        let place = || object.get("apiVersion").unwrap_or(object);
+        let Some(version) = version.filter(|&version| is_set(version, "served")) else {
+            scope.push(self.unserved(place()));
+            return None;
+        };
+        if is_set(version, "deprecated") {
+            let warning = version.str_at("deprecationWarning").map(|text| printable(text).into_owned());
+            let message = warning.unwrap_or_else(|| format!("the CRD of {} has deprecated this version", self.name()));
+            scope.push(Finding::new(&DEPRECATED_VERSION, message).at(place()));
+        }
+        let schema = self.definition.schema(self.index?);
+        if schema.is_none() {
+            let message = format!("the CRD of {} has no usable schema for this version", self.name());
+            scope.push(Finding::new(&UNSERVED_VERSION, message).at(place()));
+        }
+        schema
+    }
+
+    fn name(self) -> String {
+        quote(self.definition.spec().find(&["names", "kind"]).map_or("", Node::text))
+    }
+
+    fn unserved(self, place: Node<'_>) -> Finding {
+        let fault = if self.index.is_some() { "does not serve" } else { "does not have" };
+        let finding = Finding::new(&UNSERVED_VERSION, format!("the CRD of {} {fault} this version", self.name()));
+        match wording::list(self.definition.served(), "or") {
+            served if served.is_empty() => finding.at(place),
+            served => finding.at(place).with_help(format!("use {served}")),
+        }
+    }
+}
+
+/// Checks an object that has its defaults and no stray nulls, and returns the resources that it embeds.
+fn stored_form<'t>(scope: &Scope, object: Node<'t>, schema: &VersionSchema, extent: Extent) -> Vec<Node<'t>> {
+    walk(scope, object, &schema.model, schema.root().id(), extent);
+    scale::check(scope.cursor(object), &schema.scale);
+    let embedded = embedded::check_all(scope, object, schema, schema.root(), extent);
+    if extent == Extent::Whole {
+        validations::check(scope, object, schema, schema.root(), Occasion::Create);
+    }
+    embedded
+}
+
+/// Checks the `default` of a CRD's field, which gets none of the defaults of the fields inside it.
+pub(super) fn check_default(scope: &Scope, default: Node<'_>, schema: &VersionSchema, of: Type<'_>) {
+    walk(scope, default, &schema.model, of.id(), Extent::Whole);
+    embedded::check_all(scope, default, schema, of, Extent::Whole);
+    for occasion in [Occasion::Create, Occasion::Unchanged] {
+        if !scope.has_errors() {
+            validations::check(scope, default, schema, of, occasion);
+        }
+    }
+}
+
+/// With a status subresource the server drops `status` on create, but only after it has looked for unknown fields.
+fn unknown_fields_of_status(scope: &Scope, object: Node<'_>, schema: &VersionSchema) {
+    if let (Some(status), Some(of)) = (object.get("status"), schema.root().field("status")) {
+        walk(scope, status, &schema.model, of.id(), Extent::FieldNames);
+    }
+}
+
+/// Takes over a finding about the stored form of `object`, unless the written value already has an error.
+fn adopt(scope: &Scope, written: &mut Written<'_>, mut finding: Finding) {
+    let (object, steps) = (written.object(), finding.path.steps());
+    let written = written.at(steps);
+    if written.is_some_and(|node| scope.is_unknown(node)) && steps.first() == Some(&Step::Key("metadata".into())) {
+        return;
+    }
+    let is_wrong_type = matches!(finding.kind, FindingKind::WrongType { .. });
+    if let Some(node) = written.filter(|node| finding.fails() && (is_wrong_type || !node.is_collection())) {
+        scope.mark_unknown(node);
+    }
+    finding.path = FieldPath::from_steps([object.path().steps(), steps].concat());
+    scope.push(finding);
+}
