@@ -27,7 +27,15 @@ impl Batch {
     pub fn whole(mut bytes: Vec<u8>) -> Self {
         Decoder::default().decode(&mut bytes, 0, true);
         let syntax = Syntax::of(&bytes);
-        Self { bytes, repaired: OnceLock::new(), origin: Position::START, syntax, is_too_large: false }
+        Self::new(bytes, Position::START, syntax)
+    }
+
+    fn new(mut bytes: Vec<u8>, origin: Position, syntax: Syntax) -> Self {
+        // kubectl ends the last line itself, which shows in a block scalar.
+        if !bytes.ends_with(b"\n") {
+            bytes.push(b'\n');
+        }
+        Self { bytes, repaired: OnceLock::new(), origin, syntax, is_too_large: false }
     }
 
     /// Parses each document. Empty ones are left out.
@@ -95,7 +103,7 @@ impl<R: Read> Batches<R> {
         bytes.truncate(end);
         let origin = self.origin;
         self.origin = origin.after(&bytes);
-        Batch { bytes, repaired: OnceLock::new(), origin, syntax, is_too_large: false }
+        Batch::new(bytes, origin, syntax)
     }
 }
 

@@ -2,6 +2,9 @@
 
 use super::Position;
 
+/// How many bytes of a huge document an error keeps beyond its fault.
+const KEPT_AFTER_FAULT: usize = 1 << 20;
+
 /// A document that is not YAML or JSON, or that passes a limit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}:{}: {message}", position.line, position.column)]
@@ -42,6 +45,8 @@ impl Fault {
     pub fn within(self, source: &str, origin: Position) -> SyntaxError {
         let Self { offset, message, help, is_limit } = self;
         let position = origin.after(&source.as_bytes()[..offset.min(source.len())]);
-        SyntaxError { position, message, help, is_limit, source: source.to_owned(), origin }
+        let kept = offset.saturating_add(KEPT_AFTER_FAULT).min(source.len());
+        let source = (0..=kept).rev().find_map(|end| source.get(..end)).unwrap_or_default().to_owned();
+        SyntaxError { position, message, help, is_limit, source, origin }
     }
 }

@@ -25,6 +25,8 @@ pub use path::FieldPath;
 pub(crate) use path::Step;
 pub use tree::Position;
 pub(crate) use tree::{NodeId, Oddity, Span, Style, Tree};
+#[cfg(fuzzing)]
+pub(crate) use yaml::agreement;
 
 /// The documents of a YAML or JSON file, in any encoding that kubectl reads. Empty ones are left out.
 pub(crate) fn parse_all(bytes: &[u8]) -> Vec<Result<Tree, SyntaxError>> {

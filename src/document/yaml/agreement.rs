@@ -1,11 +1,11 @@
 //! The promise that makes two parsers safe: whatever the scanner reads, libyaml reads the same way.
 
-use super::{general, scanner, with_final_break};
+use super::{general, scanner};
 use crate::document::{Position, Tree};
 
 /// Tells whether the scanner takes `source`, and panics if libyaml then disagrees with it.
 pub(crate) fn check(source: &str) -> bool {
-    let source = with_final_break(source);
+    let source = format!("{}\n", source.strip_suffix('\n').unwrap_or(source));
     let Some(composer) = scanner::scan(&source, Position::START) else { return false };
     let reference = general::parse(&source, Position::START);
     // Only libyaml has a limit on `\'`.
