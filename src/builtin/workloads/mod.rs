@@ -1,10 +1,80 @@
-//! Checks of built-in kinds.
+//! Pods, the controllers that make them, and the kinds that scale, limit and classify them.
+
+#[macro_use]
+mod examples;
+
+mod amounts;
+mod autoscaler;
+mod classes;
+mod controllers;
+mod cron_job;
+mod fields;
+mod job;
+mod job_policies;
+mod limit_range;
+mod pod;
+mod pod_counts;
+mod quota;
+mod stateful_set;
+#[cfg(test)]
+mod tests;
 
 use super::Check;
 use crate::finding::Rule;
 
-pub(super) static RULES: &[&[&Rule]] = &[];
+pub(super) static RULES: &[&[&Rule]] = &[
+    amounts::RULES,
+    autoscaler::RULES,
+    classes::RULES,
+    controllers::RULES,
+    cron_job::RULES,
+    job::RULES,
+    job_policies::RULES,
+    limit_range::RULES,
+    pod::RULES,
+    pod::affinity::RULES,
+    pod::annotations::RULES,
+    pod::claims::RULES,
+    pod::containers::RULES,
+    pod::dns::RULES,
+    pod::downward::RULES,
+    pod::env::RULES,
+    pod::files::RULES,
+    pod::host::RULES,
+    pod::mounts::RULES,
+    pod::os::RULES,
+    pod::ports::RULES,
+    pod::probes::RULES,
+    pod::profiles::RULES,
+    pod::resources::RULES,
+    pod::security::RULES,
+    pod::shared_resources::RULES,
+    pod::tolerations::RULES,
+    pod::volumes::RULES,
+    pod_counts::RULES,
+    quota::RULES,
+    stateful_set::RULES,
+];
 
-pub(super) fn check_for(_api_version: &str, _kind: &str) -> Option<Check> {
-    None
+pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
+    Some(match (api_version, kind) {
+        ("v1", "Pod") => pod::pod,
+        ("v1", "PodTemplate") => pod::pod_template,
+        ("v1", "ReplicationController") => controllers::replication_controller,
+        ("v1", "LimitRange") => limit_range::limit_range,
+        ("v1", "ResourceQuota") => quota::resource_quota,
+        ("apps/v1", "Deployment") => controllers::deployment,
+        ("apps/v1", "ReplicaSet") => controllers::replica_set,
+        ("apps/v1", "DaemonSet") => controllers::daemon_set,
+        ("apps/v1", "ControllerRevision") => controllers::controller_revision,
+        ("apps/v1", "StatefulSet") => stateful_set::stateful_set,
+        ("batch/v1", "Job") => job::job,
+        ("batch/v1", "CronJob") => cron_job::cron_job,
+        ("autoscaling/v1", "HorizontalPodAutoscaler") => autoscaler::autoscaler_v1,
+        ("autoscaling/v2", "HorizontalPodAutoscaler") => autoscaler::autoscaler_v2,
+        ("policy/v1", "PodDisruptionBudget") => pod_counts::disruption_budget,
+        ("node.k8s.io/v1", "RuntimeClass") => classes::runtime_class,
+        ("scheduling.k8s.io/v1", "PriorityClass") => classes::priority_class,
+        _ => return None,
+    })
 }
