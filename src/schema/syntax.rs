@@ -29,12 +29,19 @@ pub(crate) fn syntax_finding(error: &SyntaxError) -> Finding {
 
 /// Each repeated key, with its finding.
 pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Finding)> {
-    tree.duplicate_keys().map(|(first, second)| {
-        let kind = FindingKind::DuplicateKey { key: second.text().to_owned(), first: first.position() };
-        let finding = Finding::new(&DUPLICATE_KEY, format!("the key {} is used twice", second.shown()))
-            .with_kind(kind)
-            .with_related(first, "first used here")
-            .with_help("only the last value counts; remove one, or merge the two");
-        (second, finding.at(second))
-    })
+    tree.duplicate_keys().map(|(first, second)| (second, duplicate_key(first, second)))
+}
+
+pub(super) fn duplicate_keys_within(object: Node<'_>) -> impl Iterator<Item = Finding> {
+    let is_within = move |key: Node<'_>| key.lineage().any(|above| above.id() == object.id());
+    let pairs = object.tree().duplicate_keys().filter(move |&(_, second)| is_within(second));
+    pairs.map(|(first, second)| duplicate_key(first, second))
+}
+
+fn duplicate_key(first: Node<'_>, second: Node<'_>) -> Finding {
+    Finding::new(&DUPLICATE_KEY, format!("the key {} is used twice", second.shown()))
+        .with_kind(FindingKind::DuplicateKey { key: second.text().to_owned(), first: first.position() })
+        .with_related(first, "first used here")
+        .with_help("only the last value counts; remove one, or merge the two")
+        .at(second)
 }
