@@ -1,13 +1,92 @@
 //! Kinds that make up a cluster around its workloads: networking, configuration, storage and access.
 
+mod authorization;
+mod certificates;
+mod common;
+mod coordination;
 mod core;
+mod discovery;
+mod events;
+mod flowcontrol;
+mod networking;
+mod rbac;
+mod storage;
 
 pub(crate) use self::core::claim::claim_spec;
+use self::core::{binding, claim, config, endpoints, namespace, node, service, volume};
 use super::Check;
 use crate::finding::Rule;
+use crate::meta::{Scoped, any_name, object_meta};
 
-pub(super) static RULES: &[&[&Rule]] = &[core::claim::RULES];
+pub(super) static RULES: &[&[&Rule]] = &[
+    common::RULES,
+    service::RULES,
+    self::core::service_addresses::RULES,
+    self::core::service_ports::RULES,
+    config::RULES,
+    claim::RULES,
+    volume::RULES,
+    events::RULES,
+    networking::ingress::RULES,
+    networking::policy::RULES,
+    rbac::RULES,
+    flowcontrol::RULES,
+    flowcontrol::priority_level::RULES,
+    certificates::RULES,
+];
 
-pub(super) fn check_for(_api_version: &str, _kind: &str) -> Option<Check> {
-    None
+/// Every version of a group has the same rules.
+pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
+    let group = api_version.split_once('/').map_or("", |(group, _)| group);
+    Some(match (group, kind) {
+        ("", "Binding") => binding::binding,
+        ("", "ConfigMap") => config::config_map,
+        ("", "Endpoints") => endpoints::endpoints,
+        ("", "Event") => events::core_event,
+        ("", "Namespace") => namespace::namespace,
+        ("", "Node") => node::node,
+        ("", "PersistentVolume") => volume::persistent_volume,
+        ("", "PersistentVolumeClaim") => claim::persistent_volume_claim,
+        ("", "Secret") => config::secret,
+        ("", "Service") => service::service,
+        ("", "ServiceAccount") => namespace::service_account,
+        ("authentication.k8s.io", "TokenReview") => authorization::token_review,
+        ("authorization.k8s.io", "LocalSubjectAccessReview") => authorization::local_subject_access_review,
+        ("authorization.k8s.io", "SelfSubjectAccessReview") => authorization::self_subject_access_review,
+        ("authorization.k8s.io", "SelfSubjectRulesReview") => authorization::self_subject_rules_review,
+        ("authorization.k8s.io", "SubjectAccessReview") => authorization::subject_access_review,
+        ("certificates.k8s.io", "CertificateSigningRequest") => certificates::signing_request,
+        ("certificates.k8s.io", "ClusterTrustBundle") => certificates::trust_bundle,
+        ("certificates.k8s.io", "PodCertificateRequest") => certificates::pod_certificate_request,
+        ("coordination.k8s.io", "Lease") => coordination::lease,
+        ("coordination.k8s.io", "LeaseCandidate") => coordination::lease_candidate,
+        ("discovery.k8s.io", "EndpointSlice") => discovery::endpoint_slice,
+        ("events.k8s.io", "Event") => events::event,
+        ("flowcontrol.apiserver.k8s.io", "FlowSchema") => flowcontrol::schema::flow_schema,
+        ("flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration") => flowcontrol::priority_level::priority_level,
+        ("networking.k8s.io", "IPAddress") => networking::allocation::ip_address,
+        ("networking.k8s.io", "Ingress") => networking::ingress::ingress,
+        ("networking.k8s.io", "IngressClass") => networking::ingress::ingress_class,
+        ("networking.k8s.io", "NetworkPolicy") => networking::policy::network_policy,
+        ("networking.k8s.io", "ServiceCIDR") => networking::allocation::service_cidr,
+        ("rbac.authorization.k8s.io", "ClusterRole") => rbac::cluster_role,
+        ("rbac.authorization.k8s.io", "ClusterRoleBinding") => |object| rbac::binding(object, Scoped::Cluster),
+        ("rbac.authorization.k8s.io", "Role") => |object| rbac::role(object, Scoped::Namespaced),
+        ("rbac.authorization.k8s.io", "RoleBinding") => |object| rbac::binding(object, Scoped::Namespaced),
+        ("storage.k8s.io", "CSIDriver") => storage::csi::driver,
+        ("storage.k8s.io", "CSINode") => storage::csi::node,
+        ("storage.k8s.io", "CSIStorageCapacity") => storage::csi::storage_capacity,
+        ("storage.k8s.io", "StorageClass") => storage::class::storage_class,
+        ("storage.k8s.io", "VolumeAttachment") => storage::csi::volume_attachment,
+        ("storage.k8s.io", "VolumeAttributesClass") => storage::class::volume_attributes_class,
+        // Of these kinds, only the metadata is checked.
+        ("storagemigration.k8s.io", "StorageVersionMigration") => |object| common::named(object, Scoped::Cluster),
+        ("internal.apiserver.k8s.io", "StorageVersion") => {
+            |object| object_meta(object.field("metadata"), any_name, Scoped::Cluster)
+        }
+        ("lifecycle.k8s.io", _) | ("scheduling.k8s.io", "Workload" | "PodGroup" | "CompositePodGroup") => {
+            |object| common::named(object, Scoped::Namespaced)
+        }
+        _ => return None,
+    })
 }

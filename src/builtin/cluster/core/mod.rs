@@ -1,3 +1,13 @@
 //! The core group, `v1`.
 
+pub(super) mod binding;
 pub(super) mod claim;
+pub(super) mod config;
+pub(super) mod endpoints;
+pub(super) mod namespace;
+pub(super) mod node;
+pub(super) mod service;
+pub(super) mod service_addresses;
+pub(super) mod service_ports;
+pub(super) mod volume;
+mod volume_sources;

@@ -1,0 +1,94 @@
+//! The group `certificates.k8s.io`.
+
+mod der;
+pub(super) mod key_pair;
+mod pem;
+mod request;
+
+use super::common::{named, needed};
+use crate::cursor::{Cursor, unique};
+use crate::finding::rules;
+use crate::format::{Flaw, bytes, name};
+use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, OBJECT_NAME, RANGE, Scoped, TOO_LONG, example};
+
+rules! {
+    /// The `request` of a CertificateSigningRequest is a PEM `CERTIFICATE REQUEST`, signed with its own key and then
+    /// encoded as base64. The `trustBundle` of a ClusterTrustBundle is PEM certificates alone.
+    PEM_CONTENT = Error("pem-content", 1, example!(
+        "certificates.k8s.io/v1", "CertificateSigningRequest", "spec:", "  signerName: example.com/signer",
+        "  usages: [client auth]", "  request: aGVsbG8="
+    ));
+}
+
+#[rustfmt::skip]
+const USAGES: &[&str] = &[
+    "digital signature", "key encipherment", "client auth", "server auth", "signing", "content commitment",
+    "key agreement", "data encipherment", "cert sign", "crl sign", "encipher only", "decipher only", "any",
+    "code signing", "email protection", "s/mime", "ipsec end system", "ipsec tunnel", "ipsec user", "timestamping",
+    "ocsp signing", "microsoft sgc", "netscape sgc",
+];
+
+pub(super) fn signing_request(object: Cursor<'_>) {
+    meta::object_meta(object.field("metadata"), meta::any_name, Scoped::Cluster);
+    let spec = object.field("spec");
+    let encoded = needed(spec, "request");
+    if let Some(Ok(Err(fault))) = encoded.str().map(|text| bytes::decode(text).map(|pem| request::check(&pem))) {
+        encoded.report(&PEM_CONTENT, format!("`request` {fault}"));
+    }
+    let signer = signer_name(needed(spec, "signerName"));
+    signer.fail_if(signer.is("kubernetes.io/legacy-unknown"), &ALLOWED_VALUE, || {
+        "`kubernetes.io/legacy-unknown` cannot sign new requests".into()
+    });
+    let usages = needed(spec, "usages");
+    for usage in usages.items() {
+        usage.one_of(USAGES, &ALLOWED_VALUE);
+    }
+    unique(usages.items(), &DUPLICATE_ITEM);
+    spec.field("expirationSeconds").at_least(600, &RANGE);
+}
+
+pub(super) fn trust_bundle(object: Cursor<'_>) {
+    let (metadata, spec) = (object.field("metadata"), object.field("spec"));
+    meta::object_meta(metadata, meta::any_name, Scoped::Cluster);
+    if let Some(signer) = signer_name(spec.field("signerName").nonzero()).str_or("") {
+        metadata.field("name").nonzero().conforms(|name| bundle_name(name, signer), &OBJECT_NAME);
+    }
+    let bundle = needed(spec, "trustBundle").max_len(1024 * 1024, &TOO_LONG);
+    let Some(text) = bundle.str() else { return };
+    let blocks: Vec<_> = pem::blocks(text.as_bytes()).collect();
+    let is_certificate = |block: &pem::Block| block.label == "CERTIFICATE" && der::Signed::parse(&block.der).is_some();
+    bundle.fail_if(blocks.is_empty() || !blocks.iter().all(is_certificate), &PEM_CONTENT, || {
+        "`trustBundle` must hold one or more PEM certificates, and no other block".into()
+    });
+}
+
+/// A signer's bundle has the signer's name before its own, with `:` for `/`.
+fn bundle_name(text: &str, signer: &str) -> Result<(), Flaw> {
+    let prefix = if signer.is_empty() { String::new() } else { format!("{}:", signer.replace('/', ":")) };
+    let misnamed = || Flaw::new("a name for this signer's bundle", format!("it must start with `{prefix}`"));
+    name::dns_subdomain(text.strip_prefix(&prefix).ok_or_else(misnamed)?)
+}
+
+pub(super) fn pod_certificate_request(object: Cursor<'_>) {
+    named(object, Scoped::Namespaced);
+    let spec = object.field("spec");
+    signer_name(needed(spec, "signerName"));
+    for (name, uid) in [("podName", "podUID"), ("serviceAccountName", "serviceAccountUID"), ("nodeName", "nodeUID")] {
+        needed(spec, name).conforms(name::dns_subdomain, &NAME_FORMAT);
+        needed(spec, uid);
+    }
+    spec.field("maxExpirationSeconds").within(3600..=91 * 86400, &RANGE);
+}
+
+fn signer_name(signer: Cursor<'_>) -> Cursor<'_> {
+    signer.max_len(571, &TOO_LONG).conforms(signer_format, &NAME_FORMAT)
+}
+
+fn signer_format(text: &str) -> Result<(), Flaw> {
+    let is_domain = |domain: &str| !domain.ends_with('.') && name::fully_qualified_domain(domain).is_ok();
+    let is_path = |path: &str| path.split('.').all(|part| name::dns_subdomain(part).is_ok());
+    match text.split_once('/') {
+        Some((domain, path)) if is_domain(domain) && is_path(path) => Ok(()),
+        _ => Err(Flaw::new("a signer's name", "it must be a domain, `/` and a lower-case name, like `example.com/signer`")),
+    }
+}

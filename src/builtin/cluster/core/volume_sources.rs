@@ -1,0 +1,65 @@
+//! The sources of a PersistentVolume. Most are those of a pod's volumes, with Secrets in any namespace.
+
+use super::volume::VOLUME_SOURCE;
+use crate::builtin::cluster::common::{csi_driver_name, needed};
+use crate::builtin::workloads::{host_directory, storage_plugin};
+use crate::cursor::Cursor;
+use crate::format::name;
+use crate::meta::NAME_FORMAT;
+
+#[rustfmt::skip]
+const SOURCES: [&str; 22] = [
+    "awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "csi", "fc", "flexVolume", "flocker",
+    "gcePersistentDisk", "glusterfs", "hostPath", "iscsi", "local", "nfs", "photonPersistentDisk", "portworxVolume",
+    "quobyte", "rbd", "scaleIO", "storageos", "vsphereVolume",
+];
+
+/// Checks the one source of `spec`, and returns its field's name.
+pub(super) fn source(spec: Cursor<'_>, volume_name: Cursor<'_>) -> Option<&'static str> {
+    let mut written = SOURCES.into_iter().map(|name| (name, spec.field(name))).filter(|(_, source)| !source.is_absent());
+    let Some((name, source)) = written.next() else {
+        spec.report(&VOLUME_SOURCE, "the volume needs a source, such as `csi`, `nfs` or `local`");
+        return None;
+    };
+    if let Some((_, second)) = written.next() {
+        spec.at_most_one_of(&[source, second], &VOLUME_SOURCE);
+        return None;
+    }
+    match name {
+        "csi" => csi(source),
+        "hostPath" | "local" => host_directory(source),
+        _ => {
+            storage_plugin(name, source, volume_name);
+            namespaces(name, source);
+        }
+    }
+    source.is_present().then_some(name)
+}
+
+pub(super) fn takes_mount_options(source: &str) -> bool {
+    !matches!(source, "csi" | "fc" | "flexVolume" | "flocker" | "hostPath" | "local" | "portworxVolume" | "scaleIO" | "storageos")
+}
+
+fn csi(source: Cursor<'_>) {
+    csi_driver_name(source.field("driver"));
+    needed(source, "volumeHandle");
+    // The server does not check `nodeStageSecretRef`.
+    for name in ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"] {
+        source.field(name).if_present(|secret| {
+            needed(secret, "name").conforms(name::dns_subdomain, &NAME_FORMAT);
+            needed(secret, "namespace").conforms(name::dns_label, &NAME_FORMAT);
+        });
+    }
+}
+
+/// What a source has here and not in a pod, whose own namespace holds all that it refers to.
+fn namespaces(name: &str, source: Cursor<'_>) {
+    let secret = source.field("secretRef");
+    match name {
+        "azureFile" if source.field("secretNamespace").is_present() => _ = needed(source, "secretNamespace"),
+        "glusterfs" => _ = source.field("endpointsNamespace").conforms(name::dns_label, &NAME_FORMAT),
+        "cinder" | "storageos" if secret.is_present() => _ = needed(secret, "namespace"),
+        "iscsi" if secret.is_present() => _ = needed(secret, "name"),
+        _ => {}
+    }
+}
