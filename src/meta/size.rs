@@ -25,7 +25,8 @@ const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const REQUEST_LIMIT: usize = 3 * 1024 * 1024;
 
 pub(super) fn object_size(object: Cursor<'_>) {
-    let Some(node) = object.node().filter(|&node| may_be_large(node)) else { return };
+    // After an error, such as one for too much data, the size of the whole adds nothing.
+    let Some(node) = object.node().filter(|&node| may_be_large(node) && !object.scope().has_errors()) else { return };
     match node.descendants().map(json_size).sum() {
         size @ ..=REQUEST_LIMIT => last_applied(object, size),
         size => drop(

@@ -11,6 +11,8 @@ mod flowcontrol;
 mod networking;
 mod rbac;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::core::claim::claim_spec;
 use self::core::{binding, claim, config, endpoints, namespace, node, service, volume};

@@ -33,7 +33,6 @@ rules! {
 const DATA_LIMIT: usize = 1024 * 1024;
 
 pub(crate) fn config_map(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
     let (text, binary) = (object.field("data"), object.field("binaryData"));
     keys(text);
     keys(binary);
@@ -41,14 +40,15 @@ pub(crate) fn config_map(object: Cursor<'_>) {
         key.report(&DATA_KEY, format!("{} is in both `data` and `binaryData`", key.shown())).related(first, "first used here");
     }
     size(object, text, binary);
+    named(object, Scoped::Namespaced);
 }
 
 pub(crate) fn secret(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
     let secret = Secret { object, text: object.field("stringData"), encoded: object.field("data") };
     keys(secret.text);
     keys(secret.encoded);
     size(object, secret.text, secret.encoded);
+    named(object, Scoped::Namespaced);
     match object.field("type").str().and_then(|name| name.strip_prefix("kubernetes.io/")) {
         Some("service-account-token") => service_account_token(object),
         Some("dockercfg") => secret.json(".dockercfg"),
