@@ -64,9 +64,12 @@ pub(super) fn deprecated(value: Cursor<'_>, advice: &str) {
 /// An old annotation says the same as its replacement, if both are set.
 pub(super) fn agree(old: Cursor<'_>, new: Cursor<'_>) {
     if old.str().zip(new.str()).is_some_and(|(old, new)| old != new) {
-        old.report(&ANNOTATION_CONFLICT, format!("{} is {}, but {} is {}", old.name(), old.shown(), new.name(), new.shown()))
-            .related(new, "its replacement")
-            .help("remove the deprecated annotation");
+        old.report(
+            &ANNOTATION_CONFLICT,
+            format!("{} is {}, but {} is {}", old.name(), old.shown(), new.name(), new.shown()),
+        )
+        .related(new, "its replacement")
+        .help("remove the deprecated annotation");
     }
 }
 
@@ -81,7 +84,9 @@ pub(super) fn protocol(protocol: Cursor<'_>) -> Cursor<'_> {
 /// A port of a Service or its endpoints needs a name when it has company.
 pub(super) fn port_name(port: Cursor<'_>, ports: Cursor<'_>) {
     let name = port.field("name").nonzero().conforms(name::dns_label, &NAME_FORMAT);
-    name.fail_if(name.is_absent() && ports.len() > 1, &REQUIRED, || "each port needs a `name` when there are several".into());
+    name.fail_if(name.is_absent() && ports.len() > 1, &REQUIRED, || {
+        "each port needs a `name` when there are several".into()
+    });
 }
 
 pub(super) fn routable(value: Cursor<'_>, address: Option<IpAddr>) {

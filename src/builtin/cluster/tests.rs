@@ -27,7 +27,8 @@ fn each_case_has_exactly_its_findings() {
             type_meta = heading;
             continue;
         }
-        let expected: Vec<_> = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' '))).map(str::trim).collect();
+        let expected: Vec<_> =
+            std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' '))).map(str::trim).collect();
         let (minors, fields) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("0-99", line));
         let (first, last) = minors.split_once('-').unwrap();
         let minors = first.parse().unwrap()..=last.parse().unwrap();
@@ -56,7 +57,8 @@ fn sizes_count_decoded_values() {
 #[test]
 fn findings_never_show_what_a_secret_holds() {
     for name in ["dockercfg", "dockerconfigjson", "tls"] {
-        let values = ["a/b", ".dockercfg", ".dockerconfigjson", "tls.crt", "tls.key"].map(|key| format!("{key}: hunter2"));
+        let values =
+            ["a/b", ".dockercfg", ".dockerconfigjson", "tls.crt", "tls.key"].map(|key| format!("{key}: hunter2"));
         let fields = format!("type: kubernetes.io/{name}, stringData: {{{}}}", values.join(", "));
         let found = findings(KubernetesVersion::default(), "v1 Secret", &fields);
         assert_eq!(found.len(), 2, "{name}");

@@ -112,7 +112,7 @@ pub(super) fn any_resource(resource: &str) -> Result<(), Flaw> {
 }
 
 /// One entry of a resource list.
-pub(super) fn amount(resource: &str, amount: Cursor<'_>) -> Option<Millis> {
+pub(in crate::builtin) fn amount(resource: &str, amount: Cursor<'_>) -> Option<Millis> {
     let value = millis(amount)?;
     let is_split = value % ONE != 0 && (OBJECT_COUNTS.contains(&resource) || is_extended(resource));
     amount.must_be(value >= 0, &RESOURCE_AMOUNT, || "0 or more".to_owned()).must_be(

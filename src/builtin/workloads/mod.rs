@@ -19,6 +19,9 @@ mod stateful_set;
 #[cfg(test)]
 mod tests;
 
+pub(super) use self::amounts::amount;
+pub(super) use self::pod::affinity::deprecated_node_label;
+pub(super) use self::pod::volumes::{host_path, storage_plugin};
 use super::Check;
 use crate::finding::Rule;
 

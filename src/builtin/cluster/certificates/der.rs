@@ -16,7 +16,7 @@ impl<'a> Reader<'a> {
     pub fn next(&mut self, tag: u8) -> Option<Self> {
         let (&first, rest) = self.0.strip_prefix(&[tag])?.split_first()?;
         let (len, rest) = match first {
-            ..0x80 => (first.into(), rest),
+            ..=0x7f => (first.into(), rest),
             0x81..=0x83 => {
                 let (digits, rest) = rest.split_at_checked(usize::from(first - 0x80))?;
                 (digits.iter().fold(0, |len, &digit| len << 8 | usize::from(digit)), rest)

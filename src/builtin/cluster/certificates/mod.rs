@@ -89,6 +89,9 @@ fn signer_format(text: &str) -> Result<(), Flaw> {
     let is_path = |path: &str| path.split('.').all(|part| name::dns_subdomain(part).is_ok());
     match text.split_once('/') {
         Some((domain, path)) if is_domain(domain) && is_path(path) => Ok(()),
-        _ => Err(Flaw::new("a signer's name", "it must be a domain, `/` and a lower-case name, like `example.com/signer`")),
+        _ => Err(Flaw::new(
+            "a signer's name",
+            "it must be a domain, `/` and a lower-case name, like `example.com/signer`",
+        )),
     }
 }

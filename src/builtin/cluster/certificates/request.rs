@@ -8,7 +8,8 @@ use super::pem;
 /// The error completes "`request` …".
 pub(super) fn check(text: &[u8]) -> Result<(), &'static str> {
     let block = pem::blocks(text).next().filter(|block| block.label == "CERTIFICATE REQUEST");
-    let block = block.ok_or("must be the base64 of a PEM block that starts with `-----BEGIN CERTIFICATE REQUEST-----`")?;
+    let block =
+        block.ok_or("must be the base64 of a PEM block that starts with `-----BEGIN CERTIFICATE REQUEST-----`")?;
     let (request, key) = parse(&block.der).ok_or("holds a PEM block that is no certificate request")?;
     match scheme(request.algorithm, &key) {
         Some(scheme) => schemes::UnparsedPublicKey::new(scheme, key.bits)

@@ -81,7 +81,9 @@ pub(super) fn access_modes(modes: Cursor<'_>) {
 
 pub(super) fn storage_size(size: Cursor<'_>) {
     let size = size.required(&REQUIRED);
-    whole_bytes(size.must_be(size.quantity().is_none_or(|bytes| bytes > Quantity::ZERO), &RANGE, || "more than 0".into()));
+    whole_bytes(
+        size.must_be(size.quantity().is_none_or(|bytes| bytes > Quantity::ZERO), &RANGE, || "more than 0".into()),
+    );
 }
 
 fn whole_bytes(size: Cursor<'_>) {

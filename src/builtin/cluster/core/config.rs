@@ -37,7 +37,8 @@ pub(crate) fn config_map(object: Cursor<'_>) {
     keys(text);
     keys(binary);
     for (key, first) in shared_keys(text, binary) {
-        key.report(&DATA_KEY, format!("{} is in both `data` and `binaryData`", key.shown())).related(first, "first used here");
+        key.report(&DATA_KEY, format!("{} is in both `data` and `binaryData`", key.shown()))
+            .related(first, "first used here");
     }
     size(object, text, binary);
     named(object, Scoped::Namespaced);
@@ -85,7 +86,9 @@ fn size<'a>(object: Cursor<'a>, text: Cursor<'a>, encoded: Cursor<'a>) {
     sizes.extend(text.entries().map(|(key, value)| (key.str(), value.str().map_or(0, str::len))));
     let size: usize = sizes.values().sum();
     let largest = [text, encoded].into_iter().max_by_key(|&map| text_size(map)).unwrap_or(object);
-    largest.fail_if(size > DATA_LIMIT, &TOO_LONG, || format!("the values hold {size} bytes, and the limit is {DATA_LIMIT}"));
+    largest.fail_if(size > DATA_LIMIT, &TOO_LONG, || {
+        format!("the values hold {size} bytes, and the limit is {DATA_LIMIT}")
+    });
 }
 
 fn service_account_token(object: Cursor<'_>) {
@@ -137,8 +140,9 @@ impl<'a> Secret<'a> {
 
     fn json(self, key: &'static str) {
         let Some((at, value)) = self.needs(key) else { return };
-        let parsed = serde_json::from_str::<Option<HashMap<Cow<'_, str>, IgnoredAny>>>(&String::from_utf8_lossy(&value))
-            .map(drop);
+        let parsed =
+            serde_json::from_str::<Option<HashMap<Cow<'_, str>, IgnoredAny>>>(&String::from_utf8_lossy(&value))
+                .map(drop);
         at.fail_if(parsed.is_err(), &SECRET_TYPE, || format!("{} must hold a JSON object", quote(key)));
     }
 
@@ -158,9 +162,13 @@ impl<'a> Secret<'a> {
         };
         match key_pair::check(&certificate, &key) {
             Ok(()) => return,
-            Err(key_pair::Fault::Certificate) => certificate_at.report(&TLS_KEY_PAIR, "`tls.crt` holds no PEM certificate"),
+            Err(key_pair::Fault::Certificate) => {
+                certificate_at.report(&TLS_KEY_PAIR, "`tls.crt` holds no PEM certificate")
+            }
             Err(key_pair::Fault::Key) => key_at.report(&TLS_KEY_PAIR, "`tls.key` holds no PEM private key"),
-            Err(key_pair::Fault::Mismatch) => key_at.report(&TLS_KEY_PAIR, "`tls.key` is not the key of the first certificate"),
+            Err(key_pair::Fault::Mismatch) => {
+                key_at.report(&TLS_KEY_PAIR, "`tls.key` is not the key of the first certificate")
+            }
         };
     }
 }

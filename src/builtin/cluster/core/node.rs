@@ -1,7 +1,7 @@
 //! Node.
 
 use crate::builtin::cluster::common::{annotation, deprecated, named, needed, one_of_each_family};
-use crate::builtin::workloads::resource_amount;
+use crate::builtin::workloads;
 use crate::cursor::{Cursor, Scope, unique_by};
 use crate::document::{self, ValueKind};
 use crate::format::name;
@@ -12,7 +12,11 @@ use crate::meta::{
 pub(crate) fn node(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     json_annotation(annotation(object, "scheduler.alpha.kubernetes.io/taints"), ValueKind::Array, taints);
-    json_annotation(annotation(object, "scheduler.alpha.kubernetes.io/preferAvoidPods"), ValueKind::Object, avoided_pods);
+    json_annotation(
+        annotation(object, "scheduler.alpha.kubernetes.io/preferAvoidPods"),
+        ValueKind::Object,
+        avoided_pods,
+    );
 
     let spec = object.field("spec");
     taints(spec.field("taints"));
@@ -28,7 +32,8 @@ fn taints(taints: Cursor<'_>) {
         taint.field("value").conforms(name::label_value, &LABEL_VALUE);
         needed(taint, "effect").one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"], &ALLOWED_VALUE);
     }
-    let keyed = taints.items().filter_map(|taint| Some(((taint.field("key").str()?, taint.field("effect").str()?), taint)));
+    let keyed =
+        taints.items().filter_map(|taint| Some(((taint.field("key").str()?, taint.field("effect").str()?), taint)));
     unique_by(keyed, &DUPLICATE_ITEM, |taint| {
         format!("two taints have the key {} and the same effect", taint.field("key").shown())
     });
@@ -36,7 +41,8 @@ fn taints(taints: Cursor<'_>) {
 
 fn pod_ranges<'a>(primary: Cursor<'a>, all: Cursor<'a>) {
     // Where the two disagree, the server keeps `podCIDR` alone.
-    if primary.is_absent() || all.items().next().is_some_and(|first| first.is_present() && first.str() == primary.str()) {
+    if primary.is_absent() || all.items().next().is_some_and(|first| first.is_present() && first.str() == primary.str())
+    {
         one_of_each_family(all, |item| Some(address::ip_range(item)?.address));
     } else {
         address::ip_range(primary);
@@ -46,7 +52,7 @@ fn pod_ranges<'a>(primary: Cursor<'a>, all: Cursor<'a>) {
 /// Unlike other kinds, a Node keeps the status that it is created with.
 fn status(status: Cursor<'_>) {
     for (key, amount) in ["capacity", "allocatable"].into_iter().flat_map(|name| status.field(name).entries()) {
-        resource_amount(key.str().unwrap_or_default(), amount);
+        workloads::amount(key.str().unwrap_or_default(), amount);
     }
     status.field("nodeInfo").field("swap").field("capacity").at_least(1, &RANGE);
 }

@@ -43,7 +43,10 @@ pub(super) fn cluster_ips(spec: Cursor<'_>, service_type: Option<Type>) {
         let is_sound_pair = |list: &Cursor<'_>| list.len() == 2 && list.items().all(Cursor::is_present);
         if let Some(pair) = [families, all.only_if(primary.is_present())].into_iter().find(is_sound_pair) {
             policy
-                .report(&IP_FAMILY, "`ipFamilyPolicy` must be `PreferDualStack` or `RequireDualStack` for two IP families")
+                .report(
+                    &IP_FAMILY,
+                    "`ipFamilyPolicy` must be `PreferDualStack` or `RequireDualStack` for two IP families",
+                )
                 .related(pair, "two are listed here");
         }
     }
@@ -83,7 +86,10 @@ fn in_family(address: Cursor<'_>, actual: Option<&str>, declared: Option<Cursor<
     let (Some(actual), Some(declared)) = (actual, declared) else { return };
     if declared.is_present() && !declared.is(actual) {
         address
-            .report(&IP_FAMILY, format!("{} is {actual}, but {} is {}", address.shown(), declared.name(), declared.shown()))
+            .report(
+                &IP_FAMILY,
+                format!("{} is {actual}, but {} is {}", address.shown(), declared.name(), declared.shown()),
+            )
             .related(declared, "the declared family");
     }
 }

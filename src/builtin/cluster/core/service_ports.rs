@@ -100,6 +100,7 @@ fn allocation<'a>(ports: Cursor<'a>, health: Cursor<'a>) {
 fn in_default_range(node_port: Cursor<'_>) {
     if node_port.int().is_some_and(|number| !DEFAULT_NODE_PORTS.contains(&number)) {
         let (first, last) = DEFAULT_NODE_PORTS.into_inner();
-        node_port.report(&NODE_PORT_RANGE, format!("{} is outside the default range, {first} to {last}", node_port.shown()));
+        node_port
+            .report(&NODE_PORT_RANGE, format!("{} is outside the default range, {first} to {last}", node_port.shown()));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::volume::VOLUME_SOURCE;
 use crate::builtin::cluster::common::{csi_driver_name, needed};
-use crate::builtin::workloads::{host_directory, storage_plugin};
+use crate::builtin::workloads::{host_path, storage_plugin};
 use crate::cursor::Cursor;
 use crate::format::name;
 use crate::meta::NAME_FORMAT;
@@ -16,7 +16,8 @@ const SOURCES: [&str; 22] = [
 
 /// Checks the one source of `spec`, and returns its field's name.
 pub(super) fn source(spec: Cursor<'_>, volume_name: Cursor<'_>) -> Option<&'static str> {
-    let mut written = SOURCES.into_iter().map(|name| (name, spec.field(name))).filter(|(_, source)| !source.is_absent());
+    let mut written =
+        SOURCES.into_iter().map(|name| (name, spec.field(name))).filter(|(_, source)| !source.is_absent());
     let Some((name, source)) = written.next() else {
         spec.report(&VOLUME_SOURCE, "the volume needs a source, such as `csi`, `nfs` or `local`");
         return None;
@@ -27,7 +28,7 @@ pub(super) fn source(spec: Cursor<'_>, volume_name: Cursor<'_>) -> Option<&'stat
     }
     match name {
         "csi" => csi(source),
-        "hostPath" | "local" => host_directory(source),
+        "hostPath" | "local" => host_path(source),
         _ => {
             storage_plugin(name, source, volume_name);
             namespaces(name, source);
@@ -37,14 +38,19 @@ pub(super) fn source(spec: Cursor<'_>, volume_name: Cursor<'_>) -> Option<&'stat
 }
 
 pub(super) fn takes_mount_options(source: &str) -> bool {
-    !matches!(source, "csi" | "fc" | "flexVolume" | "flocker" | "hostPath" | "local" | "portworxVolume" | "scaleIO" | "storageos")
+    !matches!(
+        source,
+        "csi" | "fc" | "flexVolume" | "flocker" | "hostPath" | "local" | "portworxVolume" | "scaleIO" | "storageos"
+    )
 }
 
 fn csi(source: Cursor<'_>) {
     csi_driver_name(source.field("driver"));
     needed(source, "volumeHandle");
     // The server does not check `nodeStageSecretRef`.
-    for name in ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"] {
+    for name in
+        ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"]
+    {
         source.field(name).if_present(|secret| {
             needed(secret, "name").conforms(name::dns_subdomain, &NAME_FORMAT);
             needed(secret, "namespace").conforms(name::dns_label, &NAME_FORMAT);

@@ -10,7 +10,9 @@ pub(super) fn endpoint_slice(object: Cursor<'_>) {
     named(object, Scoped::Namespaced);
     let address_type = needed(object, "addressType").one_of(&["IPv4", "IPv6", "FQDN"], &ALLOWED_VALUE);
     if address_type.is("FQDN") {
-        address_type.report(&DEPRECATED_SETTING, "`FQDN` endpoints are deprecated").help("use an `ExternalName` Service");
+        address_type
+            .report(&DEPRECATED_SETTING, "`FQDN` endpoints are deprecated")
+            .help("use an `ExternalName` Service");
     }
     for item in object.field("endpoints").max_items(1000, &TOO_MANY).items() {
         endpoint(item, address_type);
@@ -41,8 +43,9 @@ fn endpoint_address(item: Cursor<'_>, address_type: Cursor<'_>) {
         }
         Some("IPv4" | "IPv6") => address::ip_address(item),
         Some(_) => {
- item.conforms(name::fully_qualified_domain, &NAME_FORMAT);
- None }
+            item.conforms(name::fully_qualified_domain, &NAME_FORMAT);
+            None
+        }
         None => None,
     };
     if let Some(family) = parsed.map(family).filter(|family| !address_type.is(family)) {

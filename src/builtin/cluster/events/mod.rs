@@ -29,7 +29,8 @@ pub(super) fn event(object: Cursor<'_>) {
     });
     let source = object.field("deprecatedSource");
     let has_source = ["component", "host"].into_iter().any(|name| source.field(name).nonzero().is_present());
-    let older = ["deprecatedFirstTimestamp", "deprecatedLastTimestamp", "deprecatedCount"].map(|name| object.field(name));
+    let older =
+        ["deprecatedFirstTimestamp", "deprecatedLastTimestamp", "deprecatedCount"].map(|name| object.field(name));
     for value in older.into_iter().chain([source.only_if(has_source)]) {
         value.nonzero().forbidden("on a new Event", &FORBIDDEN_FIELD);
     }

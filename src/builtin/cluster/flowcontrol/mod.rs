@@ -21,9 +21,12 @@ rules! {
 fn fixed_spec(object: Cursor<'_>, fixed: &Value) {
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
     if !object.scope().has_errors() && !equals(spec, fixed) {
-        spec.report(&MANDATORY_OBJECT, format!("the server fixes the `spec` of {}, and this one differs", name.shown()))
-            .related(name, "a reserved name")
-            .help("choose another name");
+        spec.report(
+            &MANDATORY_OBJECT,
+            format!("the server fixes the `spec` of {}, and this one differs", name.shown()),
+        )
+        .related(name, "a reserved name")
+        .help("choose another name");
     }
 }
 
@@ -36,7 +39,8 @@ fn equals(written: Cursor<'_>, fixed: &Value) -> bool {
                 let is_extra = |(key, value): (Cursor<'_>, Cursor<'_>)| {
                     value.nonzero().is_present() && key.str().is_some_and(|key| !fields.contains_key(key))
                 };
-                !written.entries().any(is_extra) && fields.iter().all(|(name, value)| equals(written.entry(name), value))
+                !written.entries().any(is_extra)
+                    && fields.iter().all(|(name, value)| equals(written.entry(name), value))
             }
             Value::Array(items) => {
                 written.len() == items.len() && written.items().zip(items).all(|(one, other)| equals(one, other))

@@ -21,7 +21,8 @@ pub(crate) fn priority_level(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
     let level = needed(spec, "type").one_of(&["Limited", "Exempt"], &ALLOWED_VALUE);
-    let is_misnamed = level.is_present() && name.str_or("").is_some_and(|name| (name == "exempt") != level.is("Exempt"));
+    let is_misnamed =
+        level.is_present() && name.str_or("").is_some_and(|name| (name == "exempt") != level.is("Exempt"));
     let level = level.fail_if(is_misnamed, &MANDATORY_OBJECT, || {
         "the type is `Exempt` for the priority level named `exempt`, and `Limited` for every other".into()
     });

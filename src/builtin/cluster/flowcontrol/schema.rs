@@ -6,16 +6,20 @@ use super::{MANDATORY_OBJECT, fixed_spec};
 use crate::builtin::cluster::common::{named, needed};
 use crate::cursor::Cursor;
 use crate::format::{Flaw, name};
-use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, VALUE_FORMAT};
+use crate::meta::{
+    ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, VALUE_FORMAT,
+};
 
-const VERBS: &[&str] = &["*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "proxy"];
+const VERBS: &[&str] =
+    &["*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "proxy"];
 
 pub(crate) fn flow_schema(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
     let precedence = spec.field("matchingPrecedence").nonzero().within(1..=10000, &RANGE);
     let is_reserved = precedence.int() == Some(1) && name.str_or("").is_some_and(|name| name != "exempt");
-    precedence.fail_if(is_reserved, &MANDATORY_OBJECT, || "the precedence 1 is reserved for the schema `exempt`".into());
+    precedence
+        .fail_if(is_reserved, &MANDATORY_OBJECT, || "the precedence 1 is reserved for the schema `exempt`".into());
     spec.field("distinguisherMethod").if_present(|method| {
         needed(method, "type").one_of(&["ByUser", "ByNamespace"], &ALLOWED_VALUE);
     });
@@ -41,7 +45,10 @@ fn subject(subject: Cursor<'_>) {
     let mut others = kinds.into_iter().filter(|&(_, field)| field != chosen).map(|(_, field)| subject.field(field));
     if let Some(other) = others.find(|other| other.is_present()) {
         other
-            .report(&FORBIDDEN_FIELD, format!("a subject of kind {} takes `{chosen}`, not {}", kind.shown(), other.name()))
+            .report(
+                &FORBIDDEN_FIELD,
+                format!("a subject of kind {} takes `{chosen}`, not {}", kind.shown(), other.name()),
+            )
             .related(kind, "the subject's kind");
         return;
     }

@@ -46,7 +46,8 @@ pub(crate) fn ingress(object: Cursor<'_>) {
 
 fn rule(rule: Cursor<'_>) {
     let written = rule.field("host").nonzero();
-    let is_address = |text: &str| text.ends_with(|last: char| last.is_ascii_digit()) && ip::legacy_address(text).is_ok();
+    let is_address =
+        |text: &str| text.ends_with(|last: char| last.is_ascii_digit()) && ip::legacy_address(text).is_ok();
     written
         .must_be(!written.str().is_some_and(is_address), &INGRESS_HOST, || "a DNS name".into())
         .conforms(host, &INGRESS_HOST);

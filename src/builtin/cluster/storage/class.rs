@@ -6,7 +6,9 @@ use crate::builtin::cluster::common::{named, needed};
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::format::name;
-use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY, text_size};
+use crate::meta::{
+    ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY, text_size,
+};
 
 /// The most bytes that the keys and values of parameters hold together.
 const PARAMETERS_LIMIT: usize = 256 * 1024;
@@ -61,7 +63,9 @@ fn topology_term(term: Cursor<'_>) {
 /// What a term selects, whatever its order. `None` if part of it is unknown or faulty.
 fn meaning<'a>(term: Cursor<'a>) -> Option<BTreeMap<&'a str, BTreeSet<&'a str>>> {
     let known = |list: Cursor<'a>| list.is_present().then(|| list.items());
-    let values = |expression: Cursor<'a>| known(expression.field("values"))?.map(|value| value.str_or("")).collect::<Option<_>>();
+    let values = |expression: Cursor<'a>| {
+        known(expression.field("values"))?.map(|value| value.str_or("")).collect::<Option<_>>()
+    };
     known(term.field("matchLabelExpressions"))?
         .map(|expression| Some((expression.field("key").str()?, values(expression)?)))
         .collect()

@@ -7,7 +7,8 @@ use crate::cursor::{Cursor, unique, unique_by};
 use crate::format::name;
 use crate::format::quantity::Quantity;
 use crate::meta::{
-    self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, NAME_FORMAT, RANGE, Scoped, TOO_LONG,
+    self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, NAME_FORMAT, RANGE, Scoped,
+    TOO_LONG,
 };
 
 pub(crate) fn driver(object: Cursor<'_>) {

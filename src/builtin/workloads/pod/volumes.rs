@@ -136,14 +136,15 @@ fn volume(volume: Cursor<'_>, is_template: bool) {
         "persistentVolumeClaim" => _ = required(source, "claimName"),
         "projected" => files::projected_volume(source),
         "secret" => files::keyed_volume(source, "secretName"),
-        _ => {
-            storage_plugins::source(name, source, volume.field("name"));
-            if let Some((_, release)) = RETIRED.iter().find(|(retired, _)| *retired == name) {
-                let message =
-                    format!("{} volumes are deprecated, and do not work from Kubernetes {release}", quote(name));
-                source.report(&RETIRED_VOLUME, message);
-            }
-        }
+        _ => storage_plugin(name, source, volume.field("name")),
+    }
+}
+
+pub(in crate::builtin) fn storage_plugin(name: &str, source: Cursor<'_>, volume_name: Cursor<'_>) {
+    storage_plugins::source(name, source, volume_name);
+    if let Some((_, release)) = RETIRED.iter().find(|(retired, _)| *retired == name) {
+        let message = format!("{} volumes are deprecated, and do not work from Kubernetes {release}", quote(name));
+        source.report(&RETIRED_VOLUME, message);
     }
 }
 
@@ -152,7 +153,7 @@ fn empty_dir(source: Cursor<'_>) {
     limit.must_be(!limit.quantity().is_some_and(|size| size.is_negative()), &RANGE, || "0 or more".to_owned());
 }
 
-fn host_path(source: Cursor<'_>) {
+pub(in crate::builtin) fn host_path(source: Cursor<'_>) {
     const TYPES: &[&str] =
         &["Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"];
     required(source, "path").conforms(files::without_parent_steps, &files::VOLUME_PATH);
