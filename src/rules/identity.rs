@@ -9,6 +9,8 @@ use crate::model::bundled;
 pub(crate) struct Identity<'a> {
     pub api_version: &'a str,
     pub kind: &'a str,
+    /// Only rules that spell out its kind apply to it, since it is unlike the objects that other rules are about.
+    pub must_be_named: bool,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
 }
@@ -25,7 +27,7 @@ impl<'a> Identity<'a> {
     /// The identity of a Kubernetes object, which may have its `apiVersion` and `kind` from the list that holds it.
     pub fn of(object: Node<'a>, api_version: &'a str, kind: &'a str) -> Self {
         let metadata = |key| object.get("metadata")?.str_at(key).filter(|text| !text.is_empty());
-        Self { api_version, kind, name: metadata("name"), namespace: metadata("namespace") }
+        Self { api_version, kind, must_be_named: false, name: metadata("name"), namespace: metadata("namespace") }
     }
 
     pub(super) fn home(self, object: Object<'_>) -> Home<'a> {

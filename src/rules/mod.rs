@@ -123,6 +123,10 @@ impl RuleSet {
         Ok(self)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rules.is_empty() && self.closures.is_empty()
+    }
+
     /// Each id once, with the severity and description of its first rule.
     pub(crate) fn descriptions(&self) -> impl Iterator<Item = &Description> {
         let mut seen = foldhash::HashSet::default();
@@ -148,7 +152,7 @@ impl RuleSet {
                 _ => pending.push(Pending { rule: index, applies: applies.clone(), objection }),
             });
         }
-        for (description, closure) in &self.closures {
+        for (description, closure) in self.closures.iter().filter(|_| !identity.must_be_named) {
             closure(root).into_iter().for_each(|(node, message)| scope.push(description.finding(message).at(node)));
         }
 

@@ -59,6 +59,10 @@ impl Selector {
     }
 
     pub fn select(&self, frame: &Frame<'_>, identity: Identity<'_>, stance: Stance) -> Truth {
+        let is_named = || self.kinds.0.iter().any(|kind| **kind == *identity.kind);
+        if identity.must_be_named && !is_named() {
+            return Truth::Known(false);
+        }
         if !self.kinds.admit(identity.kind) || !self.api_versions.admit(identity.api_version) {
             return Truth::Known(false);
         }

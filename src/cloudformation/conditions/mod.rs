@@ -1,0 +1,239 @@
+//! A template's conditions as formulas over its inputs, so that it is known which can hold together.
+
+mod solve;
+
+use foldhash::HashMap;
+
+use super::catalogue::{CIRCULAR_DEPENDENCY, FUNCTION_ARGUMENT, RULE_ASSERTION};
+use super::evaluate::{Evaluator, Inputs};
+use super::function::{Function, Operand, placed};
+use super::graph;
+use super::parameters::Parameter;
+use super::template::Template;
+use super::value::{Data, Unknown, Value};
+use crate::document::Node;
+use crate::finding::Finding;
+use crate::wording::{self, quote};
+
+/// That the condition at this index is true, or false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Literal {
+    pub condition: usize,
+    pub holds: bool,
+}
+
+impl Literal {
+    pub fn negated(self) -> Self {
+        Self { holds: !self.holds, ..self }
+    }
+}
+
+enum Formula {
+    Constant(bool),
+    /// The variable at one index has its value at the other.
+    Is {
+        variable: usize,
+        value: usize,
+    },
+    Named(usize),
+    Not(Box<Formula>),
+    All(Vec<Formula>),
+    Any(Vec<Formula>),
+}
+
+/// A parameter, or any other expression that conditions compare.
+#[derive(Default)]
+struct Variable {
+    values: HashMap<String, usize>,
+    /// It has one of these values, as when they are a parameter's `AllowedValues`.
+    is_closed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Conditions {
+    /// One for each item of the section.
+    formulas: Vec<Formula>,
+    /// What the `Rules` section demands of the parameters.
+    assertions: Vec<Formula>,
+    variables: Vec<Variable>,
+    variable_indices: HashMap<String, usize>,
+}
+
+impl Conditions {
+    pub fn read(template: &Template<'_>, inputs: Inputs, findings: &mut Vec<Finding>) -> Self {
+        let mut conditions = Self::default();
+        let mut uses = Vec::new();
+        for item in &template.conditions.items {
+            let evaluator = Evaluator::before_resources(template, &item.bindings, inputs);
+            let mut reader =
+                Reader { template, conditions: &mut conditions, evaluator, uses: Vec::new(), is_rule: false };
+            let formula = reader.formula(item.node);
+            findings.append(&mut reader.evaluator.findings);
+            uses.push(reader.uses);
+            conditions.formulas.push(formula);
+        }
+        for cycle in graph::cycles(&uses, |&(target, _)| target) {
+            let Some(&(user, &(_, at))) = cycle.last() else { continue };
+            let name = template.conditions.items.get(user).map(|item| quote(&item.name)).unwrap_or_default();
+            findings.push(placed(
+                &CIRCULAR_DEPENDENCY,
+                at,
+                format!("the condition {name} depends on itself through this"),
+            ));
+            let unknown = conditions.opaque();
+            conditions.formulas.get_mut(user).map(|formula| std::mem::replace(formula, unknown));
+        }
+        for (_, rule) in template.root.get("Rules").into_iter().flat_map(Node::entries) {
+            conditions.read_rule(template, inputs, rule, findings);
+        }
+        conditions
+    }
+
+    fn read_rule<'a>(&mut self, template: &Template<'a>, inputs: Inputs, rule: Node<'a>, findings: &mut Vec<Finding>) {
+        for assertion in rule.get("Assertions").into_iter().flat_map(Node::items) {
+            let Some(claim) = assertion.get("Assert") else { continue };
+            let evaluator = Evaluator::before_resources(template, &[], inputs);
+            let mut reader = Reader { template, conditions: self, evaluator, uses: Vec::new(), is_rule: true };
+            let applies = rule.get("RuleCondition").map_or(Formula::Constant(true), |node| reader.formula(node));
+            let formula = Formula::Any(vec![Formula::Not(Box::new(applies)), reader.formula(claim)]);
+            findings.append(&mut reader.evaluator.findings);
+            self.assertions.push(formula);
+            match self.can_hold(&[]) {
+                Some(true) => continue,
+                Some(false) => {
+                    let help = assertion.str_at("AssertDescription").map(|text| wording::printable(text).into_owned());
+                    findings.push(Finding {
+                        help,
+                        ..placed(&RULE_ASSERTION, claim, "the parameters do not meet this assertion")
+                    });
+                }
+                None => {}
+            }
+            // Kept, it would make every scenario unreachable.
+            self.assertions.pop();
+        }
+    }
+
+    /// A formula of which nothing is known.
+    fn opaque(&mut self) -> Formula {
+        self.variables.push(Variable::default());
+        Formula::Is { variable: self.variables.len() - 1, value: 0 }
+    }
+
+    fn is(&mut self, expression: String, allowed: Option<Vec<String>>, text: &str) -> Formula {
+        let variable = *self.variable_indices.entry(expression).or_insert_with(|| {
+            let mut variable = Variable { is_closed: allowed.is_some(), ..Variable::default() };
+            for text in allowed.into_iter().flatten() {
+                let next = variable.values.len();
+                variable.values.entry(text).or_insert(next);
+            }
+            self.variables.push(variable);
+            self.variables.len() - 1
+        });
+        match self.variables.get_mut(variable) {
+            Some(Variable { values, is_closed }) if !*is_closed || values.contains_key(text) => {
+                let next = values.len();
+                Formula::Is { variable, value: *values.entry(text.to_owned()).or_insert(next) }
+            }
+            _ => Formula::Constant(false),
+        }
+    }
+}
+
+/// Reads one condition or assertion.
+struct Reader<'r, 't, 'a> {
+    template: &'t Template<'a>,
+    conditions: &'r mut Conditions,
+    evaluator: Evaluator<'t, 'a>,
+    /// The other conditions that it names, and where.
+    uses: Vec<(usize, Node<'a>)>,
+    /// Rules have functions of their own, most of which read an account.
+    is_rule: bool,
+}
+
+impl<'a> Reader<'_, '_, 'a> {
+    fn formula(&mut self, node: Node<'a>) -> Formula {
+        self.try_formula(node).unwrap_or_else(|| self.conditions.opaque())
+    }
+
+    fn try_formula(&mut self, node: Node<'a>) -> Option<Formula> {
+        let call = Operand::from(node).condition_call();
+        match call.and_then(|call| Some((call.function?, call.argument))) {
+            Some((Function::Equals, argument)) => {
+                let [left, right] = self.evaluator.arguments(Function::Equals, argument, "two values")?;
+                self.equals(left, right)
+            }
+            Some((Function::Not, argument)) => {
+                let [inner] = self.evaluator.arguments(Function::Not, argument, "one condition")?;
+                Some(Formula::Not(Box::new(self.formula(inner))))
+            }
+            Some((function @ (Function::And | Function::Or), argument)) => {
+                let items = argument.list().filter(|items| (2..=10).contains(&items.len()));
+                let items = items.or_else(|| self.evaluator.misused(function, argument, "2 to 10 conditions"))?;
+                let formulas = items.into_iter().map(|item| self.formula(item)).collect();
+                Some(if function == Function::And { Formula::All(formulas) } else { Formula::Any(formulas) })
+            }
+            Some((Function::Condition, name)) => {
+                let index = self.evaluator.condition_named(name)?;
+                self.uses.push((index, node));
+                Some(Formula::Named(index))
+            }
+            _ if self.is_rule => {
+                let arguments = call.filter(|call| call.spelling.ends_with("Contains"))?.argument.list()?;
+                let [list, wanted] = arguments.try_into().ok()?;
+                Operand::from(list)
+                    .list()?
+                    .into_iter()
+                    .map(|item| self.equals(item, wanted))
+                    .collect::<Option<_>>()
+                    .map(Formula::Any)
+            }
+            Some((Function::Transform | Function::If | Function::FindInMap, _)) => None,
+            _ => match Value::literal(node).text() {
+                Some(truth @ ("true" | "false")) => Some(Formula::Constant(truth == "true")),
+                _ => {
+                    let message =
+                        "a condition is made with `Fn::Equals`, `Fn::And`, `Fn::Or`, `Fn::Not` or `Condition`";
+                    self.evaluator.fault(&FUNCTION_ARGUMENT, node, message)
+                }
+            },
+        }
+    }
+
+    fn equals(&mut self, left: Node<'a>, right: Node<'a>) -> Option<Formula> {
+        let is_foreign = |node: Node<'_>| Operand::from(node).call().is_some_and(|call| call.function.is_none());
+        if self.is_rule && [left, right].iter().any(|side| side.descendants().any(is_foreign)) {
+            return None;
+        }
+        let [left, right] = [left, right].map(|side| self.evaluator.evaluate(side));
+        Some(match (left.text(), right.text()) {
+            (Some(left), Some(right)) => Formula::Constant(left == right),
+            (Some(text), None) => self.has_value(&right, text),
+            (None, Some(text)) => self.has_value(&left, text),
+            (None, None) => {
+                let mut sides = [self.spelling(&left), self.spelling(&right)];
+                sides.sort();
+                self.conditions.is(sides.join("="), None, "")
+            }
+        })
+    }
+
+    fn has_value(&mut self, unknown: &Value<'a>, text: &str) -> Formula {
+        let spelling = self.spelling(unknown);
+        let parameter =
+            self.template.parameters.get(&spelling).map(Parameter).filter(|parameter| !parameter.is_indirect());
+        let is_new = !self.conditions.variable_indices.contains_key(&spelling);
+        self.conditions.is(spelling, parameter.filter(|_| is_new).and_then(Parameter::allowed_values), text)
+    }
+
+    /// The same text for expressions that must have the same value.
+    fn spelling(&self, unknown: &Value<'a>) -> String {
+        if let Data::Unknown(Unknown::Input(name)) = &unknown.data {
+            return name.clone();
+        }
+        let words = unknown.at.descendants().flat_map(|node| [node.tag().unwrap_or_default(), node.text()]);
+        let words =
+            words.map(|word| word.trim_start_matches('!').trim_start_matches("Fn::")).filter(|word| !word.is_empty());
+        format!("{:?}{:?}", words.collect::<Vec<_>>(), self.evaluator.bindings)
+    }
+}

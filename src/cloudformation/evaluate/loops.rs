@@ -1,0 +1,65 @@
+//! `Fn::ForEach`.
+
+use std::borrow::Cow;
+
+use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand};
+use crate::document::{Node, ValueKind};
+
+/// A loop's variable in one round.
+#[derive(Clone, Debug)]
+pub(in crate::cloudformation) struct Binding<'a> {
+    pub name: &'a str,
+    /// `None` if the item is not static.
+    pub text: Option<String>,
+}
+
+impl<'a> Evaluator<'_, 'a> {
+    /// Visits the loop's body once for each item, and says whether the items are known. If not, it is visited once.
+    pub fn repeat(&mut self, node: Node<'a>, visit: &mut dyn FnMut(&mut Self, Node<'a>)) -> bool {
+        self.require_extensions("`Fn::ForEach`", node);
+        let Some((name, texts, body)) = self.read_loop(node) else { return false };
+        let is_known = texts.iter().all(Option::is_some);
+        for text in texts {
+            if !self.template.spend(body.len() * (self.bindings.len() + 10) + 1) {
+                return false;
+            }
+            self.bindings.push(Binding { name, text });
+            visit(self, body);
+            self.bindings.pop();
+        }
+        is_known
+    }
+
+    fn read_loop(&mut self, node: Node<'a>) -> Option<(&'a str, Vec<Option<String>>, Node<'a>)> {
+        let [variable, collection, body] =
+            self.arguments(Function::ForEach, node.into(), "a variable, a list and a mapping")?;
+        let Some(name) = Operand::from(variable).text() else {
+            return self.fault(&FUNCTION_ARGUMENT, variable, "the loop's variable must be a name, written out");
+        };
+        if body.kind() != ValueKind::Object {
+            return self.fault(&FUNCTION_ARGUMENT, body, "the loop's body must be a mapping");
+        }
+        let texts = match self.list_argument(Function::ForEach, collection)?.data {
+            Data::List(items) if items.iter().all(|item| item.text().is_some() && !item.is_secret) => {
+                items.iter().map(|item| item.text().map(str::to_owned)).collect()
+            }
+            _ => vec![None],
+        };
+        Some((name, texts, body))
+    }
+
+    /// `name` with each `${Variable}` filled in, and each `&{Variable}` too, less all but letters and digits.
+    pub fn expand_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        let mut name = Cow::Borrowed(name);
+        for Binding { name: variable, text } in self.bindings.iter().rev() {
+            if let Some(text) = text.as_ref().filter(|_| name.contains('{'))
+                && self.template.spend(name.matches('{').count() * text.len() / 16)
+            {
+                let plain: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
+                name =
+                    name.replace(&format!("${{{variable}}}"), text).replace(&format!("&{{{variable}}}"), &plain).into();
+            }
+        }
+        name
+    }
+}

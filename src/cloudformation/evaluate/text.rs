@@ -1,0 +1,152 @@
+//! The functions that yield text.
+
+use base64::Engine;
+
+use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand, Unknown, Value};
+use crate::cloudformation::value::{HOLE, key_text};
+use crate::document::{Node, ValueKind};
+use crate::wording::quote;
+
+/// So many bytes of text cost one step of the template's budget.
+const BYTES_PER_STEP: usize = 32;
+
+/// A text that is put together from pieces, some of which may not be static.
+#[derive(Default)]
+struct Pieces {
+    text: String,
+    has_hole: bool,
+}
+
+impl Pieces {
+    fn push(&mut self, data: &Data<'_>) {
+        self.has_hole |= !matches!(data, Data::Scalar(..));
+        self.text.push_str(match data {
+            Data::Scalar(_, text) => text,
+            Data::Unknown(Unknown::Partial(text)) => text,
+            _ => HOLE,
+        });
+    }
+
+    fn finish<'a>(self) -> Data<'a> {
+        if self.has_hole { Data::Unknown(Unknown::Partial(self.text)) } else { Data::string(self.text) }
+    }
+}
+
+impl<'a> Evaluator<'_, 'a> {
+    /// Adds `data` and the literal text that follows it.
+    fn append(&self, pieces: &mut Pieces, data: &Data<'_>, literal: &str) -> Option<()> {
+        let before = pieces.text.len();
+        pieces.push(data);
+        pieces.text.push_str(literal);
+        self.template.spend((pieces.text.len() - before) / BYTES_PER_STEP + 1).then_some(())
+    }
+
+    pub(super) fn delimiter(&mut self, function: Function, node: Node<'a>) -> Option<Value<'a>> {
+        if Operand::from(node).call().is_some() && !self.template.has_language_extensions {
+            let message = format!("the delimiter of {} must be written out", quote(function.name()));
+            return self.fault(&FUNCTION_ARGUMENT, node, message);
+        }
+        self.scalar(function, node)
+    }
+
+    pub(super) fn join(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+        let [delimiter, list] = self.arguments(Function::Join, argument, "a delimiter and a list")?;
+        let (delimiter, list) = (self.delimiter(Function::Join, delimiter), self.list_argument(Function::Join, list));
+        let (delimiter, list) = (delimiter?, list?);
+        let (Some(delimiter), Data::List(items)) = (delimiter.text(), &list.data) else {
+            return Some(Data::Unknown(Unknown::Scalar));
+        };
+        let mut pieces = Pieces::default();
+        let mut items = items.iter().filter(|item| !matches!(item.data, Data::Absent)).peekable();
+        while let Some(item) = items.next() {
+            self.expect(item.may_be_scalar(), Function::Join, "a string", item)?;
+            self.append(&mut pieces, &item.data, if items.peek().is_some() { delimiter } else { "" })?;
+        }
+        Some(pieces.finish())
+    }
+
+    pub(super) fn substitute(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+        let (text, variables) = match argument.list().as_deref() {
+            None => (argument, None),
+            Some(&[text]) => (text.into(), None),
+            Some(&[text, variables]) if variables.kind() == ValueKind::Object => (text.into(), Some(variables)),
+            Some(_) => return self.misused(Function::Sub, argument, "a text and a mapping of variables"),
+        };
+        let is_macro = text.call().is_some_and(|call| call.function == Some(Function::Transform));
+        if text.call().is_some() && !is_macro && !self.template.has_language_extensions {
+            return self.fault(&FUNCTION_ARGUMENT, text.node, "the text of `Fn::Sub` must be written out");
+        }
+        let mut own = foldhash::HashMap::default();
+        for (key, node) in variables.into_iter().flat_map(Node::pairs) {
+            own.insert(key_text(key), self.scalar(Function::Sub, node).map_or(Data::ANY, |value| value.data));
+        }
+        let value = self.scalar(Function::Sub, text)?;
+        let Some(written) = value.text().filter(|_| !own.contains_key("Fn::Transform")) else {
+            return Some(Data::Unknown(Unknown::Scalar));
+        };
+
+        let mut parts = written.split("${");
+        let mut pieces = Pieces { text: parts.next().unwrap_or_default().to_owned(), has_hole: false };
+        for part in parts {
+            let Some((name, after)) = part.split_once('}').filter(|_| !part.trim_start().starts_with('!')) else {
+                self.append(&mut pieces, &Data::string("${"), part.strip_prefix('!').unwrap_or(part))?;
+                continue;
+            };
+            let data =
+                own.get(name.trim()).cloned().or_else(|| self.variable(name.trim(), text.node)).unwrap_or(Data::ANY);
+            if name.len() + "${}".len() == written.len() && matches!(data, Data::Unknown(_)) {
+                return Some(data);
+            }
+            self.append(&mut pieces, &data, after)?;
+        }
+        Some(pieces.finish())
+    }
+
+    /// What `${name}` stands for.
+    fn variable(&mut self, name: &str, at: Node<'a>) -> Option<Data<'a>> {
+        let value = if name.contains('.') { self.attribute(name, at) } else { self.named(name, at) }?.at(at);
+        if !value.may_be_scalar() {
+            return self.fault(
+                &FUNCTION_ARGUMENT,
+                at,
+                format!("`Fn::Sub` needs a string, but {} is a list", quote(name)),
+            );
+        }
+        Some(value.data)
+    }
+
+    pub(super) fn base64(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+        let value = self.scalar(Function::Base64, argument)?;
+        let text = value.text().filter(|text| self.template.spend(text.len() / BYTES_PER_STEP));
+        let encoded = text.map(|text| base64::engine::general_purpose::STANDARD.encode(text));
+        Some(encoded.map_or(Data::Unknown(Unknown::Scalar), Data::string))
+    }
+
+    pub(super) fn json_string(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+        self.require_extensions("`Fn::ToJsonString`", argument.node);
+        let value = self.evaluate(argument);
+        let is_collection = value.may_be_list() || matches!(value.data, Data::Map(_));
+        self.expect(is_collection, Function::ToJsonString, "a mapping or a list", &value)?;
+        let mut has_hole = false;
+        let text = to_json(&value, &mut has_hole).to_string();
+        self.template.spend(text.len() / BYTES_PER_STEP).then(|| Pieces { text, has_hole }.finish())
+    }
+}
+
+fn to_json(value: &Value<'_>, has_hole: &mut bool) -> serde_json::Value {
+    let is_present = |value: &Value<'_>| !matches!(value.data, Data::Absent);
+    match &value.data {
+        Data::Scalar(ValueKind::Null, _) | Data::Absent => serde_json::Value::Null,
+        Data::Scalar(ValueKind::String, text) => (**text).into(),
+        Data::Scalar(_, text) => text.parse().unwrap_or_else(|_| (**text).into()),
+        Data::List(items) => items.iter().filter(|item| is_present(item)).map(|item| to_json(item, has_hole)).collect(),
+        Data::Map(fields) => {
+            let present = fields.iter().filter(|field| is_present(&field.value));
+            present.map(|field| (&*field.name, to_json(&field.value, has_hole))).collect()
+        }
+        Data::Unknown(_) => {
+            *has_hole = true;
+            HOLE.into()
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Checking one resource or output in each scenario that it can meet.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::catalogue::{CONDITIONAL_REFERENCE, UNDEFINED_REFERENCE};
+use super::conditions::{Conditions, Literal};
+use super::evaluate::{Evaluator, Inputs, Reference};
+use super::function::{Operand, field_path, placed};
+use super::scenario::Explorer;
+use super::template::{Item, Template};
+use super::value::Value;
+use crate::document::{FieldPath, Node, Position};
+use crate::finding::{Finding, Severity};
+use crate::wording::quote;
+
+/// The most conditions that a message names.
+const MOST_NAMED: usize = 4;
+
+/// A template with what is known of its conditions.
+pub(super) struct Context<'t, 'a> {
+    pub template: &'t Template<'a>,
+    pub conditions: Rc<Conditions>,
+    with_defaults: OnceCell<Rc<Conditions>>,
+    /// The condition of each resource.
+    pub premises: Vec<Option<Literal>>,
+}
+
+/// What reading all branches of an item at once shows.
+pub(super) struct Survey<'a> {
+    /// The item, with each `Fn::If` unknown.
+    pub value: Value<'a>,
+    pub premise: Option<Literal>,
+    pub references: Vec<Reference<'a>>,
+    pub findings: Vec<Finding>,
+    met_default: bool,
+}
+
+/// A finding, and what the scenarios that have it share.
+struct Sighting<'a> {
+    finding: Finding,
+    scenarios: usize,
+    decisions: Vec<(Literal, Node<'a>)>,
+}
+
+/// The same mistake has the same rule and place, even where its message names another value.
+fn identity(finding: &Finding) -> (String, Position, FieldPath) {
+    (finding.rule().to_owned(), finding.position(), finding.path.clone())
+}
+
+impl<'t, 'a> Context<'t, 'a> {
+    pub fn new(template: &'t Template<'a>, findings: &mut Vec<Finding>) -> Self {
+        let conditions = Rc::new(Conditions::read(template, Inputs::Given, findings));
+        let premise = |item: &Item<'a>| premise(item, &mut Evaluator::survey(template, &item.bindings, Inputs::Given));
+        Self {
+            template,
+            conditions,
+            with_defaults: OnceCell::new(),
+            premises: template.resources.items.iter().map(premise).collect(),
+        }
+    }
+
+    pub fn survey(&self, item: &Item<'a>) -> Survey<'a> {
+        let mut evaluator = Evaluator::survey(self.template, &item.bindings, Inputs::Given);
+        let premise = premise(item, &mut evaluator);
+        let value = evaluator.evaluate(item.node);
+        let dependencies = item.node.get("DependsOn").filter(|_| item.node.get("Type").is_some());
+        for node in dependencies.into_iter().flat_map(|node| Operand::from(node).list().unwrap_or(vec![node])) {
+            evaluator.dependency(node);
+        }
+        let Evaluator { references, mut findings, met_default, .. } = evaluator;
+        findings.extend(references.iter().filter_map(|reference| self.absence(premise, reference)));
+        Survey { value, premise, references, findings, met_default }
+    }
+
+    /// Objects if the resource that `reference` names may be absent while the reference is in use.
+    fn absence(&self, premise: Option<Literal>, reference: &Reference<'a>) -> Option<Finding> {
+        let exists = (*self.premises.get(reference.target)?).filter(|exists| premise != Some(*exists))?;
+        let can_be = |state: Literal| {
+            self.conditions
+                .can_hold(&Vec::from_iter(premise.into_iter().chain(reference.guards.iter().copied()).chain([state])))
+        };
+        can_be(exists.negated()).filter(|can| *can)?;
+        let target = self.template.resources.items.get(reference.target)?;
+        let (name, condition) = (quote(&target.name), self.condition_name(exists));
+        let finding = if can_be(exists) == Some(false) {
+            placed(
+                &UNDEFINED_REFERENCE,
+                reference.at,
+                format!("{name} does not exist where this is used, since {condition} is false"),
+            )
+        } else {
+            placed(
+                &CONDITIONAL_REFERENCE,
+                reference.at,
+                format!("{name} does not exist when {condition} is false, but this is still used"),
+            )
+        };
+        let finding = finding
+            .with_help(format!("put the reference in an `Fn::If` on {condition}, or give this that `Condition`"));
+        Some(finding.with_related(target.node.get("Condition")?, "its condition"))
+    }
+
+    /// The survey's findings, and those of `check` on the item's value in each scenario.
+    pub fn explore(
+        &self,
+        item: &Item<'a>,
+        survey: &Survey<'a>,
+        check: impl Fn(&Value<'a>) -> Vec<Finding>,
+    ) -> Vec<Finding> {
+        let mut seen = HashSet::default();
+        let mut findings = survey.findings.clone();
+        findings.retain(|finding| seen.insert((identity(finding), finding.message.clone())));
+        let mut known: HashSet<_> = findings.iter().map(identity).collect();
+
+        let given = self.scenarios(item, survey.premise, Inputs::Given, &check);
+        findings.extend(given.into_iter().filter(|finding| !known.contains(&identity(finding))));
+        if survey.met_default {
+            known.extend(findings.iter().map(identity));
+            let with_defaults = self.scenarios(item, survey.premise, Inputs::Defaults, &check);
+            findings.extend(with_defaults.into_iter().filter(|finding| !known.contains(&identity(finding))).map(
+                |finding| Finding {
+                    severity: Severity::Warning,
+                    message: format!("with the parameters' defaults, {}", finding.message),
+                    ..finding
+                },
+            ));
+        }
+        findings
+    }
+
+    fn scenarios(
+        &self,
+        item: &Item<'a>,
+        premise: Option<Literal>,
+        inputs: Inputs,
+        check: &impl Fn(&Value<'a>) -> Vec<Finding>,
+    ) -> Vec<Finding> {
+        let conditions = match inputs {
+            Inputs::Given => &self.conditions,
+            Inputs::Defaults => {
+                self.with_defaults.get_or_init(|| Rc::new(Conditions::read(self.template, inputs, &mut Vec::new())))
+            }
+        };
+        let mut explorer = Explorer::new(Rc::clone(conditions), premise);
+        let mut sightings: Vec<Sighting<'a>> = Vec::new();
+        let mut indices = HashMap::default();
+        let mut scenarios = 0;
+        while !self.template.is_exhausted() && explorer.advance() {
+            scenarios += 1;
+            let mut evaluator = Evaluator::survey(self.template, &item.bindings, inputs).in_scenario(&mut explorer);
+            let value = evaluator.evaluate(item.node);
+            for finding in evaluator.findings.into_iter().chain(check(&value)) {
+                let index = *indices.entry((identity(&finding), finding.message.clone())).or_insert(sightings.len());
+                self.template.spend(explorer.decisions.len() / 8);
+                match sightings.get_mut(index) {
+                    Some(sighting) => {
+                        let now: HashSet<_> = explorer.decisions.iter().map(|(literal, _)| literal).collect();
+                        sighting.scenarios += 1;
+                        sighting.decisions.retain(|(literal, _)| now.contains(literal));
+                    }
+                    None => sightings.push(Sighting { finding, scenarios: 1, decisions: explorer.decisions.clone() }),
+                }
+            }
+        }
+        let named = |sighting: Sighting<'a>| {
+            if sighting.scenarios < scenarios { self.with_scenario(sighting) } else { sighting.finding }
+        };
+        sightings.into_iter().map(named).collect()
+    }
+
+    fn with_scenario(&self, Sighting { mut finding, decisions, .. }: Sighting<'a>) -> Finding {
+        let steps = finding.path.steps();
+        let is_near = |site: Node<'_>| field_path(site).steps().iter().zip(steps).all(|(one, other)| one == other);
+        let (near, far): (Vec<_>, Vec<_>) = decisions.into_iter().take(1000).partition(|(_, site)| is_near(*site));
+        let mut seen = HashSet::default();
+        let literals = if near.is_empty() { far } else { near }.into_iter().map(|(literal, _)| literal);
+        let describe = |literal: Literal| format!("{} is {}", self.condition_name(literal), literal.holds);
+        let named: Vec<_> = literals.filter(|literal| seen.insert(*literal)).take(MOST_NAMED).map(describe).collect();
+        let scenario =
+            if named.is_empty() { "under some conditions".to_owned() } else { format!("when {}", named.join(" and ")) };
+        finding.message = format!("{} ({scenario})", finding.message);
+        finding
+    }
+
+    fn condition_name(&self, literal: Literal) -> String {
+        self.template.conditions.items.get(literal.condition).map(|item| quote(&item.name)).unwrap_or_default()
+    }
+}
+
+fn premise<'a>(item: &Item<'a>, evaluator: &mut Evaluator<'_, 'a>) -> Option<Literal> {
+    let name =
+        item.node.get("Condition").filter(|name| !name.is_collection() || Operand::from(*name).call().is_some())?;
+    evaluator.condition_named(name.into()).map(|condition| Literal { condition, holds: true })
+}

@@ -1,0 +1,190 @@
+//! The names that a template declares, with its loops expanded.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use foldhash::HashMap;
+
+use super::catalogue::{LOGICAL_ID, not_checked};
+use super::evaluate::{Binding, Evaluator, Inputs};
+use super::function::{Operand, is_loop, placed};
+use super::types::{ResourceTypes, TypeSchema};
+use super::value::key_text;
+use crate::document::Node;
+use crate::finding::Finding;
+use crate::values::Values;
+use crate::wording::{self, quote};
+
+/// The steps that evaluating one template may take: loops and nested `Fn::Sub` can grow exponentially.
+const BASE_FUEL: usize = 1_000_000;
+const FUEL_PER_NODE: usize = 100;
+
+/// Searching a huge section for each misspelt name would take quadratic time.
+const MOST_CANDIDATES: usize = 1000;
+
+const SERVERLESS: &str = "AWS::Serverless-2016-10-31";
+const LANGUAGE_EXTENSIONS: &str = "AWS::LanguageExtensions";
+
+/// How the logical ids start that SAM adds without deriving them from one of the template's.
+const SHARED_SAM_NAMES: &[&str] = &["Serverless", "ApiGatewayDomainName", "RecordSetGroup", "CodeDeployServiceRole"];
+
+/// One entry of a section.
+pub(super) struct Item<'a> {
+    pub name: Cow<'a, str>,
+    pub key: Node<'a>,
+    pub node: Node<'a>,
+    /// The variables of the loops that made it.
+    pub bindings: Vec<Binding<'a>>,
+}
+
+impl<'a> Item<'a> {
+    /// A whole section, to evaluate as one item.
+    pub fn unnamed(node: Node<'a>) -> Self {
+        Self { name: "".into(), key: node, node, bindings: Vec::new() }
+    }
+
+    /// A resource's or a parameter's `Type`.
+    pub fn type_name(&self) -> Option<&'a str> {
+        Operand::from(self.node.get("Type")?).text()
+    }
+
+    pub fn is_serverless(&self) -> bool {
+        self.type_name().is_some_and(|name| name.starts_with("AWS::Serverless::"))
+    }
+
+    /// Whether CloudFormation replaces this resource with others before it deploys the template.
+    pub fn is_expanded(&self) -> bool {
+        self.is_serverless() || self.type_name().is_some_and(|name| name.ends_with("::MODULE"))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Section<'a> {
+    pub items: Vec<Item<'a>>,
+    indices: HashMap<Cow<'a, str>, usize>,
+    /// A macro or a loop adds names that are not known.
+    pub is_open: bool,
+}
+
+impl<'a> Section<'a> {
+    pub fn index(&self, name: &str) -> Option<usize> {
+        self.indices.get(name).copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Item<'a>> {
+        self.items.get(self.index(name)?)
+    }
+
+    /// The names to suggest for a misspelt one.
+    pub fn candidates(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(|item| &*item.name).take_while(|_| self.items.len() <= MOST_CANDIDATES)
+    }
+
+    pub fn suggestion(&self, written: &str) -> Option<String> {
+        wording::did_you_mean(written, self.candidates())
+    }
+
+    fn read(&mut self, mapping: Node<'a>, evaluator: &mut Evaluator<'_, 'a>) {
+        self.is_open |= Operand::from(mapping).call().is_some();
+        for (key, node) in mapping.pairs() {
+            if key.text() == "Fn::Transform" {
+                self.is_open = true;
+                evaluator.findings.push(not_checked(key, "what this macro adds"));
+            } else if is_loop(key.text()) {
+                self.is_open |= !evaluator.repeat(node, &mut |evaluator, body| self.read(body, evaluator));
+            } else {
+                let (name, bindings) = (evaluator.expand_name(key_text(key)), evaluator.bindings.clone());
+                if self.indices.insert(name.clone(), self.items.len()).is_some() {
+                    let message = format!("a loop makes the name {} a second time", quote(&name));
+                    evaluator.findings.push(placed(&LOGICAL_ID, key, message));
+                }
+                self.items.push(Item { name, key, node, bindings });
+            }
+        }
+    }
+}
+
+pub(super) struct Template<'a> {
+    pub root: Node<'a>,
+    pub types: &'a ResourceTypes,
+    pub values: &'a Values,
+    pub parameters: Section<'a>,
+    pub mappings: Section<'a>,
+    pub conditions: Section<'a>,
+    pub resources: Section<'a>,
+    pub outputs: Section<'a>,
+    pub has_sam: bool,
+    pub has_language_extensions: bool,
+    /// A transform that may rewrite any part of the template.
+    pub unknown_macro: Option<Node<'a>>,
+    fuel: Cell<usize>,
+}
+
+impl<'a> Template<'a> {
+    pub fn read(root: Node<'a>, types: &'a ResourceTypes, values: &'a Values, findings: &mut Vec<Finding>) -> Self {
+        let written =
+            root.get("Transform").into_iter().flat_map(|node| Operand::from(node).list().unwrap_or(vec![node]));
+        let transforms: Vec<_> = written.map(|node| node.get("Name").unwrap_or(node)).collect();
+        let has = |name| transforms.iter().any(|transform| transform.text() == name);
+        let is_known = |name: &str| {
+            [SERVERLESS, LANGUAGE_EXTENSIONS, "AWS::CodeDeployBlueGreen"].contains(&name)
+                || name.starts_with("AWS::SecretsManager-")
+        };
+        let mut template = Self {
+            root,
+            types,
+            values,
+            parameters: Section::default(),
+            mappings: Section::default(),
+            conditions: Section::default(),
+            resources: Section::default(),
+            outputs: Section::default(),
+            has_sam: has(SERVERLESS),
+            has_language_extensions: has(LANGUAGE_EXTENSIONS),
+            unknown_macro: transforms.iter().copied().find(|node| !is_known(node.text())).or(root.get("Fn::Transform")),
+            fuel: Cell::new(BASE_FUEL + FUEL_PER_NODE * root.descendants().count()),
+        };
+        template.parameters = template.section("Parameters", findings);
+        template.mappings = template.section("Mappings", findings);
+        template.conditions = template.section("Conditions", findings);
+        template.resources = template.section("Resources", findings);
+        template.outputs = template.section("Outputs", findings);
+        template
+    }
+
+    fn section(&self, name: &str, findings: &mut Vec<Finding>) -> Section<'a> {
+        let mut section = Section::default();
+        if let Some(mapping) = self.root.get(name) {
+            let mut evaluator = Evaluator::before_resources(self, &[], Inputs::Given);
+            section.read(mapping, &mut evaluator);
+            findings.append(&mut evaluator.findings);
+        }
+        section
+    }
+
+    pub fn schema_of(&self, resource: &Item<'a>) -> Option<&'a TypeSchema> {
+        self.types.get(resource.type_name()?)
+    }
+
+    /// Whether a transform or a module may add a resource of this name.
+    pub fn may_gain_resource(&self, name: &str) -> bool {
+        let mut prefixes = name.char_indices().take(255).map(|(at, _)| &name[..at]);
+        self.resources.is_open
+            || (self.has_sam && SHARED_SAM_NAMES.iter().any(|start| name.starts_with(start)))
+            || prefixes.any(|prefix| {
+                self.resources
+                    .get(prefix)
+                    .is_some_and(|owner| owner.is_expanded() || owner.node.get("Connectors").is_some())
+            })
+    }
+
+    /// Takes `steps` from the template's budget, and says whether they were there.
+    pub fn spend(&self, steps: usize) -> bool {
+        self.fuel.set(self.fuel.get().saturating_sub(steps));
+        !self.is_exhausted()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.fuel.get() == 0
+    }
+}
