@@ -5,6 +5,8 @@ mod examples;
 mod field_path;
 mod registry;
 mod resource;
+#[cfg(test)]
+mod tests;
 mod usable;
 
 pub(crate) use definition::check_definition;
