@@ -20,6 +20,7 @@ mod value;
 
 pub(crate) use environment::Environment;
 pub(crate) use failure::{Budget, CompileError, Failure};
+pub(crate) use parse::parse;
 pub(crate) use program::{Bindings, Program};
 pub(crate) use types::Type;
 pub(crate) use value::Value;

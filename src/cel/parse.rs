@@ -15,7 +15,7 @@ pub(super) fn too_deep() -> CompileError {
     CompileError::limit(format!("it nests or chains more than {DEEPEST} operations"))
 }
 
-pub(super) fn parse(source: &str) -> Result<IdedExpr, CompileError> {
+pub(crate) fn parse(source: &str) -> Result<IdedExpr, CompileError> {
     if source.len() > LONGEST && source.chars().count() > LONGEST {
         return Err(CompileError::new("it is longer than 100,000 characters"));
     }

@@ -98,7 +98,10 @@ fn the_root_of_a_schema_has_rules_of_its_own() {
     assert_eq!(rules_broken_by(&crd("maxProperties: 9", status)), "crd-keyword");
     assert_eq!(rules_broken_by(&crd("anyOf: [{properties: {spec: {}}}]", "")), "crd-junctor");
     assert_eq!(rules_broken_by(&crd("properties: {kind: {type: string, default: A}}", "")), "crd-object-fields");
-    assert_eq!(rules_broken_by(&crd("properties: {metadata: {type: object, description: a}}", "")), "crd-object-fields");
+    assert_eq!(
+        rules_broken_by(&crd("properties: {metadata: {type: object, description: a}}", "")),
+        "crd-object-fields"
+    );
 }
 
 #[test]
@@ -137,8 +140,12 @@ fn a_rule_sees_the_name_unless_the_server_makes_it_up() {
 #[test]
 fn a_broken_rule_has_its_own_message_and_place() {
     let broken = |rule: &str| {
-        let schema = format!("{{type: object, properties: {{a: {{type: string}}}}, x-kubernetes-validations: [{rule}]}}");
-        findings(with_spec(&schema), "spec: {}").iter().map(|f| format!("{}: {}", f.path(), f.message())).collect::<String>()
+        let schema =
+            format!("{{type: object, properties: {{a: {{type: string}}}}, x-kubernetes-validations: [{rule}]}}");
+        findings(with_spec(&schema), "spec: {}")
+            .iter()
+            .map(|f| format!("{}: {}", f.path(), f.message()))
+            .collect::<String>()
     };
     assert_eq!(broken("{rule: has(self.a), message: set it, fieldPath: .a}"), "spec.a: set it");
     assert_eq!(broken("{rule: has(self.a), message: fixed, messageExpression: \"'made ' + 'up'\"}"), "spec: made up");

@@ -5,6 +5,7 @@
 
 use foldhash::HashSet;
 
+use crate::cel;
 use crate::document::{Node, ValueKind};
 use crate::format::pattern;
 use crate::model::SpecError;
@@ -74,8 +75,15 @@ impl<'a> Seen<'a> {
         }
     }
 
+    /// Only its syntax: a function that we do not know may be one of a newer server.
     fn rule(&mut self, entry: Node<'a>) -> Result<(), SpecError> {
-        needed(entry, &["rule"], ValueKind::String).map(drop)
+        let text = needed(entry, &["rule"], ValueKind::String)?;
+        match self.rules.insert(text.text()).then(|| cel::parse(text.text()).err()).flatten() {
+            Some(error) if !error.is_limit => {
+                Err(SpecError::at(text, format!("the rule is not CEL: {}", error.message)))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

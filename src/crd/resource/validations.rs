@@ -51,8 +51,7 @@ pub(super) enum Occasion {
 
 /// Declares `self` and `oldSelf` for a rule of the type `of`.
 pub(in crate::crd) fn environment<'m>(base: Environment<'m>, of: Type<'m>, optional_old_self: bool) -> Environment<'m> {
-    let own =
-        if of.is_resource() { cel::Type::of_resource(of.model(), of.id()) } else { cel::Type::of(of.model(), of.id()) };
+    let own = cel::Type::of(of.model(), of.id());
     let old = if optional_old_self { cel::Type::optional(own.clone()) } else { own.clone() };
     base.variable("self", own).variable("oldSelf", old)
 }
