@@ -125,8 +125,7 @@ impl<'a> Walker<'_, 'a> {
         why: impl Fn() -> String,
     ) {
         let is_kept = null.is_some_and(|null| !field.is_some_and(|field| self.is_pruned(null, field)));
-        let is_defaulted = matches!(self.dialect, Dialect::Crd | Dialect::JsonSchema)
-            && field.is_some_and(|field| field.default().is_some());
+        let is_defaulted = self.dialect == Dialect::JsonSchema && field.is_some_and(|field| field.default().is_some());
         if is_kept || is_defaulted {
             return;
         }

@@ -142,11 +142,11 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// The server removes a custom resource's null fields before it validates. A catalogue's JSON Schema stands
-    /// for a CRD, so the same goes for it.
+    /// A catalogue's JSON Schema stands for a CRD, and the server removes a custom resource's null fields before it
+    /// validates. With the CRD itself, `crd` has done that already.
     fn is_pruned(&self, node: Node<'_>, expected: Type<'_>) -> bool {
         node.kind() == ValueKind::Null
-            && matches!(self.dialect, Dialect::Crd | Dialect::JsonSchema)
+            && self.dialect == Dialect::JsonSchema
             && !expected.is_nullable()
             && expected.shape() != Shape::Any
             && node.key().is_some()
