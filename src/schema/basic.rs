@@ -107,7 +107,7 @@ mod tests {
     fn nested_conjunctions_are_flat_and_report_a_syntax_error_once() {
         let inner = ConjunctiveSchema::new().with(Warns).with(NullSchema);
         let schema = ConjunctiveSchema::new().with(NoDuplicateKeySchema).with(inner);
-        let text = b"a: [\n---\nb: 1\nb: 2\n";
+        let text = b"a: [\n---\na: 1\nb: 1\nb: 2\n";
         assert_eq!(
             schema.findings(text).iter().map(Finding::rule).collect::<Vec<_>>(),
             ["syntax", "seen", "duplicate-key"]

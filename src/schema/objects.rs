@@ -23,6 +23,14 @@ pub(crate) struct Object<'a> {
     pub type_meta: TypeMeta<'a>,
 }
 
+impl Object<'_> {
+    /// Its `apiVersion` or `kind` is filled in later, so it is to be skipped rather than failed.
+    pub fn has_unknown_type(&self) -> bool {
+        self.type_meta.is_err()
+            && ["apiVersion", "kind"].iter().any(|name| self.node.get(name).map(Node::kind) == Some(ValueKind::Unknown))
+    }
+}
+
 /// The document itself, or the items of a list.
 pub(crate) fn objects(root: Node<'_>) -> impl Iterator<Item = Object<'_>> {
     let list = match type_meta(root) {
@@ -109,10 +117,47 @@ fn list_item<'a>(node: Node<'a>, list: (&'a str, &'a str)) -> Object<'a> {
     Object { node, type_meta }
 }
 
-impl Object<'_> {
-    /// Its `apiVersion` or `kind` is filled in later, so it is to be skipped rather than failed.
-    pub fn has_unknown_type(&self) -> bool {
-        self.type_meta.is_err()
-            && ["apiVersion", "kind"].iter().any(|name| self.node.get(name).map(Node::kind) == Some(ValueKind::Unknown))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::parse_all;
+
+    fn listed(text: &str) -> Vec<String> {
+        let tree = parse_all(text.as_bytes()).remove(0).unwrap();
+        let describe = |object: Object<'_>| match object.type_meta {
+            Ok((api_version, kind)) => format!("{api_version} {kind}"),
+            Err(finding) => format!("{} at {}", finding.rule(), finding.path()),
+        };
+        objects(tree.root()).map(describe).collect()
+    }
+
+    #[test]
+    fn flattens_lists_as_kubectl_does() {
+        let items = "items: [{apiVersion: a/v1, kind: B}, {}, {kind: Pod}, null, {apiVersion: v1, kind: List}]";
+        let expected = [
+            "a/v1 B",
+            "v1 Pod",
+            "type-meta at items[2].apiVersion",
+            "type-meta at items[3]",
+            "object-list at items[4]",
+        ];
+        assert_eq!(listed(&format!("apiVersion: v1\nkind: PodList\n{items}")), expected);
+        assert_eq!(listed("apiVersion: v1\nkind: List\nitems: [{}]"), ["type-meta at items[0].apiVersion"]);
+        assert_eq!(listed("apiVersion: v1\nkind: List"), ["object-list at items"]);
+        assert!(listed("apiVersion: v1\nkind: List\nitems: []").is_empty());
+    }
+
+    #[test]
+    fn a_custom_kind_may_end_in_list() {
+        assert_eq!(
+            listed("apiVersion: a.io/v1\nkind: AllowList\nmetadata: {name: a}\nitems: [{}]"),
+            ["a.io/v1 AllowList"]
+        );
+        assert_eq!(listed("apiVersion: a.io/v1\nkind: WidgetList\nitems: [{}]"), ["a.io/v1 Widget"]);
+    }
+
+    #[test]
+    fn points_at_a_misspelt_key() {
+        assert_eq!(listed("apiversion: v1\nkind: Pod"), ["type-meta at apiversion"]);
     }
 }

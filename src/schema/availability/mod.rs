@@ -202,3 +202,63 @@ fn group_of(api_version: &str) -> &str {
 fn is_prerelease(api_version: &str) -> bool {
     !api_version.ends_with("v1") && !api_version.ends_with("v2")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::parse_all;
+
+    /// The rule, the field and the help.
+    fn verdict(version: &str, api_version: &str, kind: &str) -> String {
+        let tree = parse_all(format!("apiVersion: {api_version}\nkind: {kind}").as_bytes()).remove(0).unwrap();
+        let scope = Scope::new(version.parse().unwrap());
+        let custom = [("routes.example.com/v1", "TCPRoute")].into_iter();
+        match bundled::resource(scope.version(), api_version, kind) {
+            Some(resource) => check_served(&scope, tree.root(), &resource, false),
+            None => scope.push(not_found(tree.root(), (api_version, kind), scope.version(), custom)),
+        }
+        let describe =
+            |finding: &Finding| format!("{} {}: {}", finding.rule(), finding.path(), finding.help().unwrap_or(""));
+        scope.into_findings().iter().map(describe).collect()
+    }
+
+    #[test]
+    fn tells_mistakes_from_custom_kinds() {
+        for (api_version, kind, expected) in [
+            ("apps/v1", "Deploymnet", "unknown-kind kind: did you mean `Deployment`?"),
+            ("v1", "configmaps", "unknown-kind kind: did you mean `ConfigMap`?"),
+            ("v1", "Deployment", "unknown-kind apiVersion: did you mean `apps/v1`?"),
+            ("app/v1", "Deploymnt", "unknown-kind kind: did you mean `Deployment` of `apps/v1`?"),
+            (
+                "rbac.authorisation.k8s.io/v1",
+                "Role",
+                "unknown-kind apiVersion: did you mean `rbac.authorization.k8s.io/v1`?",
+            ),
+            ("routes.example.com/v1", "TcpRoute", "unknown-kind kind: did you mean `TCPRoute`?"),
+            ("routes.example.com/v2", "TCPRoute", "unknown-kind apiVersion: did you mean `routes.example.com/v1`?"),
+            ("routes.example.com/v1", "TLSRoute", "missing-schema kind"),
+            ("serving.knative.dev/v1", "Service", "missing-schema kind"),
+            ("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "missing-schema kind"),
+        ] {
+            let verdict = verdict("1.34", api_version, kind);
+            assert!(verdict.starts_with(expected), "{api_version} {kind}: {verdict}");
+        }
+    }
+
+    #[test]
+    fn follows_an_api_through_the_releases() {
+        let flow_schema = |version| verdict(version, "flowcontrol.apiserver.k8s.io/v1beta3", "FlowSchema");
+        assert_eq!(flow_schema("1.31"), "deprecated-api apiVersion: use `flowcontrol.apiserver.k8s.io/v1`");
+        assert_eq!(flow_schema("1.32"), "removed-api apiVersion: use `flowcontrol.apiserver.k8s.io/v1`");
+        assert_eq!(
+            verdict("1.29", "extensions/v1beta1", "Ingress"),
+            "removed-api apiVersion: use `networking.k8s.io/v1`"
+        );
+
+        assert!(verdict("1.32", "networking.k8s.io/v1", "ServiceCIDR").starts_with("future-api"));
+        assert_eq!(verdict("1.33", "networking.k8s.io/v1", "ServiceCIDR"), "");
+        let beta = |version| verdict(version, "networking.k8s.io/v1beta1", "ServiceCIDR");
+        assert!(beta("1.32").contains("pass `--enable-api networking.k8s.io/v1beta1`"));
+        assert_eq!(beta("1.37"), "removed-api apiVersion: use `networking.k8s.io/v1`");
+    }
+}

@@ -7,6 +7,8 @@ mod logic;
 mod mismatch;
 mod scalars;
 mod suggest;
+#[cfg(test)]
+mod tests;
 
 use foldhash::HashMap;
 
