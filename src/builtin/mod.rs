@@ -2,6 +2,7 @@
 
 mod admission;
 mod cluster;
+mod expression;
 mod resource;
 mod workloads;
 

@@ -48,6 +48,17 @@ impl<'m> Environment<'m> {
         self
     }
 
+    pub fn without(mut self, variable: &str) -> Self {
+        self.variables.retain(|(name, _)| *name != variable);
+        self
+    }
+
+    /// Allows any `variables.NAME`, for when it is not known which are defined.
+    pub fn with_any_variables(mut self) -> Self {
+        self.definitions.clear();
+        self.without("variables").variable("variables", Type::Dyn)
+    }
+
     /// Declares `object`, `oldObject`, `request` and `namespaceObject`.
     pub fn admission(self) -> Self {
         self.variable("object", Type::Dyn)

@@ -22,5 +22,6 @@ pub(crate) use environment::Environment;
 pub(crate) use failure::{Budget, CompileError, Failure};
 pub(crate) use parse::parse;
 pub(crate) use program::{Bindings, Program};
+pub(crate) use schema::is_reserved;
 pub(crate) use types::Type;
 pub(crate) use value::Value;

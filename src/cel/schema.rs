@@ -31,7 +31,7 @@ const RESERVED: &[&str] = &[
     "while",
 ];
 
-pub(super) fn is_reserved(name: &str) -> bool {
+pub(crate) fn is_reserved(name: &str) -> bool {
     RESERVED.contains(&name)
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod name;
 pub(crate) mod openapi;
 pub(crate) mod pattern;
 pub(crate) mod quantity;
+pub(crate) mod semver;
 pub(crate) mod time;
 pub(crate) mod url;
 

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::net::IpAddr;
 
-use super::{Amount, Instant, Semver};
+use super::{Amount, Instant};
 use crate::cel::value::{List, Map};
 use crate::cel::{Budget, Failure, Value};
 use crate::format::ip::Cidr;
 use crate::format::pattern::{self, Pattern};
+use crate::format::semver::Semver;
 
 /// The steps that building the smallest automaton is worth.
 const PATTERN_STEPS: usize = 2000;

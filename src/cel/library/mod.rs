@@ -22,7 +22,6 @@ use foldhash::HashMap;
 pub(super) use arguments::Arguments;
 pub(super) use lists::{LIST_EXTENSIONS, sorted_by_key};
 pub(super) use quantity::Amount;
-pub(super) use semver::Semver;
 pub(super) use template::check_template;
 pub(super) use time::Instant;
 

@@ -1,24 +1,9 @@
 //! Semantic versions.
 
-use std::cmp::Ordering;
-
 use super::{Arguments, Library, not_a, ok, quantity};
 use crate::cel::environment::Extension;
 use crate::cel::{Failure, Value};
-
-/// Build metadata is checked and then dropped, because no comparison looks at it.
-pub(crate) struct Semver {
-    release: [u64; 3],
-    /// Empty for a release.
-    pre_release: String,
-}
-
-/// Numbers come before words.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Identifier<'t> {
-    Number(u64),
-    Word(&'t str),
-}
+use crate::format::semver::Semver;
 
 pub(super) fn declare(library: &mut Library) {
     (library.since, library.extension) = (34, Some(Extension::Semver));
@@ -49,41 +34,4 @@ fn normalised(text: &str) -> String {
         parts.resize(3, "0".to_owned());
     }
     parts.join(".")
-}
-
-fn number(digits: &str) -> Option<u64> {
-    (digits == "0" || !digits.starts_with(['0', '+'])).then(|| digits.parse().ok())?
-}
-
-fn is_word(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-}
-
-fn identifier(text: &str) -> Option<Identifier<'_>> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        number(text).map(Identifier::Number)
-    } else {
-        is_word(text).then_some(Identifier::Word(text))
-    }
-}
-
-impl Semver {
-    fn parse(text: &str) -> Option<Self> {
-        let (text, build) = text.split_once('+').unwrap_or((text, "0"));
-        let (release, pre_release) = text.split_once('-').map_or((text, None), |(release, pre)| (release, Some(pre)));
-        let release = release.split('.').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()?;
-        let is_valid = build.split('.').all(is_word)
-            && pre_release.is_none_or(|pre_release| pre_release.split('.').all(|part| identifier(part).is_some()));
-        is_valid.then(|| Self { release, pre_release: pre_release.unwrap_or_default().to_owned() })
-    }
-
-    pub fn precedence(&self, other: &Self) -> Ordering {
-        let rank = |version: &Self| (version.release, version.pre_release.is_empty());
-        let [ours, theirs] = [self, other].map(|version| version.pre_release.split('.').map(identifier));
-        rank(self).cmp(&rank(other)).then_with(|| ours.cmp(theirs))
-    }
-
-    pub fn byte_len(&self) -> usize {
-        self.pre_release.len()
-    }
 }

@@ -11,9 +11,10 @@ use std::rc::Rc;
 pub(super) use collections::{List, Map};
 
 use super::expr::Constant;
-use super::library::{Amount, Instant, Semver};
+use super::library::{Amount, Instant};
 use super::{Failure, Type};
 use crate::format::ip::Cidr;
+use crate::format::semver::Semver;
 
 pub(super) type Outcome<'a> = Result<Value<'a>, Failure>;
 
