@@ -2,7 +2,7 @@
 
 mod retired;
 
-use retired::{Retirement, retirement, stability};
+use retired::{Retirement, most_stable, retirement, stability};
 
 use crate::cursor::Scope;
 use crate::document::Node;
@@ -47,17 +47,25 @@ pub(crate) fn check_served(scope: &Scope, object: Node<'_>, resource: &Resource,
     } else if !resource.on_by_default && !is_enabled {
         let served = bundled::resources(version).find(|other| other.kind == kind && other.on_by_default);
         let instead = served.map(|other| format!("use `{}`, or ", other.api_version)).unwrap_or_default();
-        let finding = Finding::new(&DISABLED_API, format!("`{api_version}` is off by default in Kubernetes {version}"))
+        let finding = Finding::new(&DISABLED_API, format!("`{api_version}` {kind} is off by default"))
             .with_help(format!("{instead}pass `--enable-api {api_version}` if your cluster turns it on"));
         scope.push(finding.at(field(object, "apiVersion")));
     } else if is_prerelease(api_version)
-        && let Some(end) = retirement(api_version, kind, version).filter(|end| end.removed > version.minor())
+        && let Some(finding) = deprecation(api_version, kind, version)
     {
-        let since = end.deprecated.map(|minor| format!(" since 1.{minor}")).unwrap_or_default();
-        let message = format!("`{api_version}` {kind} is deprecated{since}, and is removed in 1.{}", end.removed);
-        scope
-            .push(Finding::new(&DEPRECATED_API, message).with_help(advice(&end, kind)).at(field(object, "apiVersion")));
+        scope.push(finding.at(field(object, "apiVersion")));
     }
+}
+
+fn deprecation(api_version: &str, kind: &str, version: KubernetesVersion) -> Option<Finding> {
+    let Some(end) = retirement(api_version, kind, version) else {
+        let stable = most_stable(version, api_version, kind).filter(|successor| !is_prerelease(successor))?;
+        let message = format!("`{api_version}` {kind} is superseded, so a coming release will remove it");
+        return Some(Finding::new(&DEPRECATED_API, message).with_help(format!("use `{stable}`")));
+    };
+    let since = end.deprecated.map(|minor| format!("deprecated since 1.{minor}, and is ")).unwrap_or_default();
+    let message = format!("`{api_version}` {kind} is {since}removed in Kubernetes 1.{}", end.removed);
+    Some(Finding::new(&DEPRECATED_API, message).with_help(advice(&end, kind)))
 }
 
 /// Whether no CRD or catalogue is likely to define this kind, because its group is Kubernetes' own.
@@ -105,9 +113,8 @@ impl Wanted<'_> {
         let later =
             |&release: &KubernetesVersion| release > version && bundled::resource(release, api_version, kind).is_some();
         if let Some(first) = KubernetesVersion::all().find(later) {
-            let message =
-                format!("`{api_version}` {kind} is new in Kubernetes {first}, and this is checked against {version}");
-            let help = self.best_api_version(kind).map(|served| format!("{version} has it as `{served}`"));
+            let message = format!("`{api_version}` {kind} is new in Kubernetes {first}");
+            let help = self.best_api_version(kind).map(|served| format!("before that, it is `{served}`"));
             return Some(Finding { help, ..self.finding(&FUTURE_API, "apiVersion", message) });
         }
         let end = retirement(api_version, kind, version)?;
@@ -132,7 +139,7 @@ impl Wanted<'_> {
             None => closest(&mut resources.clone())
                 .and_then(|meant| Some(format!("did you mean `{meant}` of `{}`?", self.best_api_version(meant)?))),
         };
-        let message = format!("Kubernetes {} has no kind {}", self.version, self.shown());
+        let message = format!("Kubernetes has no kind {}", self.shown());
         Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message) }
     }
 
@@ -259,6 +266,10 @@ mod tests {
         assert_eq!(verdict("1.33", "networking.k8s.io/v1", "ServiceCIDR"), "");
         let beta = |version| verdict(version, "networking.k8s.io/v1beta1", "ServiceCIDR");
         assert!(beta("1.32").contains("pass `--enable-api networking.k8s.io/v1beta1`"));
+        let deprecated = |api_version, kind| deprecation(api_version, kind, "1.34".parse().unwrap()).map(|f| f.message);
+        assert!(deprecated("networking.k8s.io/v1beta1", "ServiceCIDR").unwrap().contains("removed in Kubernetes 1.37"));
+        assert!(deprecated("resource.k8s.io/v1beta1", "DeviceClass").unwrap().contains("superseded"));
+        assert_eq!(deprecated("coordination.k8s.io/v1beta1", "LeaseCandidate"), None);
         assert_eq!(beta("1.37"), "removed-api apiVersion: use `networking.k8s.io/v1`");
     }
 }

@@ -57,18 +57,19 @@ storage.k8s.io/v1beta1 CSIStorageCapacity 24 27 storage.k8s.io/v1";
 
 /// `None` for a kind that the newest release serves, or that never existed.
 pub(super) fn retirement(api_version: &str, kind: &str, version: KubernetesVersion) -> Option<Retirement> {
-    history()
-        .find(|&(old, kinds, _)| old == api_version && kinds.split(',').any(|old| old == kind))
-        .map(|row| row.2)
-        .or_else(|| {
-            let last =
-                KubernetesVersion::all().rfind(|&release| bundled::resource(release, api_version, kind).is_some());
-            let removed = last.filter(|&last| last != KubernetesVersion::NEWEST)?.minor() + 1;
-            // Advice must work on the release that the user runs, or else on the first that needs it.
-            let releases = KubernetesVersion::all().filter(|&release| release >= version);
-            let successor = releases.filter_map(|release| most_stable(release, api_version, kind)).next();
-            Some(Retirement { deprecated: None, removed, successor })
-        })
+    let recorded = history().find(|&(old, kinds, _)| old == api_version && kinds.split(',').any(|old| old == kind));
+    if let Some((.., end)) = recorded {
+        return Some(end);
+    }
+    let last = KubernetesVersion::all().rfind(|&release| bundled::resource(release, api_version, kind).is_some());
+    let removed = last.filter(|&last| last != KubernetesVersion::NEWEST)?.minor() + 1;
+    // Advice should work on the release that the user runs, or else on the first that has a successor.
+    let mut releases = KubernetesVersion::all().filter(|&release| release >= version);
+    Some(Retirement {
+        deprecated: None,
+        removed,
+        successor: releases.find_map(|next| most_stable(next, api_version, kind)),
+    })
 }
 
 /// Whether Kubernetes itself once served this group.
@@ -77,7 +78,7 @@ pub(super) fn was_built_in(group: &str) -> bool {
 }
 
 /// The most stable version of this group and kind that is newer than `api_version`.
-fn most_stable(release: KubernetesVersion, api_version: &str, kind: &str) -> Option<&'static str> {
+pub(super) fn most_stable(release: KubernetesVersion, api_version: &str, kind: &str) -> Option<&'static str> {
     let same_kind = bundled::resources(release)
         .filter(|other| other.kind == kind && super::group_of(other.api_version) == super::group_of(api_version));
     let best = same_kind.map(|other| other.api_version).max_by_key(|other| stability(other));
