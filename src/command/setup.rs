@@ -1,6 +1,9 @@
 //! Building the validator that the flags describe.
 
 use std::mem::take;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
 
 use super::config::Config;
 use super::flags::{DryRun, Flags, InputFlags};
@@ -8,9 +11,9 @@ use crate::finding::Finding;
 use crate::load::catalogue::Catalogue;
 use crate::load::cluster::Cluster;
 use crate::load::files;
-use crate::load::http::Downloader;
+use crate::load::http::{self, Downloader};
 use crate::report::Format;
-use crate::validator::{Kinds, Validator};
+use crate::validator::{GivenDefinition, Kinds, Validator};
 use crate::values::Filling;
 use crate::wording::{did_you_mean, quote};
 
@@ -50,11 +53,73 @@ impl Setup {
             policy: take(&mut config.policy),
             wants_excerpts: output.output == Format::Text
                 || output.report.iter().any(|(format, _)| *format == Format::Text),
-            server: cluster.filter(|_| asks_server),
+            is_complete: checks.complete,
+            ..Validator::default()
         };
-        let setup = Self { validator, remarks: Vec::new() };
+        let mut setup = Self { validator, remarks: Vec::new() };
+        setup.load_definitions(&schemas.crd, &downloader)?;
+        if let Some(cluster) = cluster.as_ref().filter(|_| schemas.cluster) {
+            setup.learn_from(cluster).map_err(|error| error.to_string())?;
+        }
+        setup.validator.server = cluster.filter(|_| asks_server);
+        setup.load_rules(&checks.rules)?;
         setup.check_graded_rules(config)?;
         Ok(setup)
+    }
+
+    fn load_definitions(&mut self, locations: &[PathBuf], downloader: &Downloader) -> Result<(), String> {
+        for location in locations {
+            let read = |bytes: Vec<u8>, origin: &str| {
+                GivenDefinition::read_all(&bytes, origin).map_err(|error| format!("{origin}: {error}"))
+            };
+            let found: Vec<_> = match location.to_str().filter(|text| http::is_url(text)) {
+                Some(url) => {
+                    let shown = http::without_secrets(url);
+                    let bytes = downloader.get(url).map_err(|error| error.to_string())?;
+                    vec![read(
+                        bytes.ok_or_else(|| format!("cannot download {shown}: its server has no such file"))?,
+                        &shown,
+                    )]
+                }
+                None => files::expand(location)?
+                    .par_iter()
+                    .map(|path| read(files::read(path)?, &path.to_string_lossy()))
+                    .collect(),
+            };
+            let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+            for given in found {
+                let conflict = given.add_to(&mut self.validator.definitions);
+                self.remark(&given.origin, conflict);
+                self.validator.given_definitions.push(given);
+            }
+        }
+        Ok(())
+    }
+
+    fn learn_from(&mut self, cluster: &Cluster) -> Result<(), Box<dyn std::error::Error>> {
+        let (served, definitions) = rayon::join(|| cluster.api_versions(), || cluster.crds());
+        self.validator.enabled_apis.extend(served?);
+        self.validator.cluster_definitions = GivenDefinition::read_all(&definitions?, "the cluster")?;
+        Ok(())
+    }
+
+    fn load_rules(&mut self, locations: &[PathBuf]) -> Result<(), String> {
+        for location in locations {
+            for path in files::expand(location)? {
+                let name = path.to_string_lossy();
+                let rules = take(&mut self.validator.rules).with_file(&name, &files::read(&path)?);
+                self.validator.rules = rules.map_err(|error| format!("{name}:{error}"))?;
+            }
+        }
+        for (file, warning) in self.validator.doubts_about_rules() {
+            self.remark(&file, Some(warning));
+        }
+        Ok(())
+    }
+
+    fn remark(&mut self, file: &str, finding: Option<Finding>) {
+        let graded = finding.and_then(|mut finding| self.validator.policy.grade(&mut finding).then_some(finding));
+        self.remarks.extend(graded.map(|finding| (file.to_owned(), finding)));
     }
 
     fn check_graded_rules(&self, config: &Config) -> Result<(), String> {

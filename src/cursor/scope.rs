@@ -9,6 +9,9 @@ use crate::document::{Node, NodeId};
 use crate::finding::Finding;
 use crate::version::KubernetesVersion;
 
+/// How far back to look for a repeat. Reports show no more findings than this for one object.
+const RECENT: usize = 100;
+
 /// The findings about one object, and the values in it that checks must skip because they are already reported.
 ///
 /// A scope serves the nodes of one tree.
@@ -37,6 +40,19 @@ impl Scope {
 
     pub fn push(&self, finding: Finding) {
         self.findings.borrow_mut().push(finding);
+    }
+
+    /// The findings so far. What is unknown stays so.
+    pub fn take_findings(&self) -> Vec<Finding> {
+        self.findings.take()
+    }
+
+    /// For a second opinion, which is to add only what the first one missed.
+    pub fn push_unless_reported(&self, finding: Finding) {
+        let is_same = |earlier: &Finding| earlier.region == finding.region && earlier.rule == finding.rule;
+        if !self.findings.borrow().iter().rev().take(RECENT).any(is_same) {
+            self.push(finding);
+        }
     }
 
     pub fn has_errors(&self) -> bool {

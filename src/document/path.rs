@@ -26,6 +26,11 @@ impl FieldPath {
         self
     }
 
+    pub(crate) fn join(mut self, below: &Self) -> Self {
+        self.0.extend_from_slice(&below.0);
+        self
+    }
+
     /// Whether this names the document itself.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()

@@ -7,6 +7,7 @@ use globset::GlobSet;
 use ignore::WalkBuilder;
 
 use super::kustomize::Additions;
+use crate::document::{Node, Tree};
 
 /// Where an input's bytes come from.
 #[derive(Debug)]
@@ -33,6 +34,13 @@ pub(crate) enum Role {
     KustomizeInput,
     /// A chart's description, values or templates.
     Chart,
+}
+
+impl Role {
+    /// A copy of `object` in which all that kustomizations set is unknown, if they set anything.
+    pub fn completed(&self, object: Node<'_>) -> Option<Tree> {
+        if let Self::Base(additions) = self { additions.complete(object) } else { None }
+    }
 }
 
 #[derive(Debug)]

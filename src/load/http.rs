@@ -32,7 +32,7 @@ pub(crate) struct DownloadError {
 }
 
 /// `url` without the user name, password and query, which may hold a token.
-pub(super) fn without_secrets(url: &str) -> String {
+pub(crate) fn without_secrets(url: &str) -> String {
     let url = url.split('?').next().unwrap_or(url);
     let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
     let authority = rest.split('/').next().unwrap_or(rest);

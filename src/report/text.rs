@@ -50,19 +50,24 @@ fn diagnostic<'a>(row: &Row<'a>) -> Group<'a> {
         Severity::Warning => Level::WARNING,
     };
     let title = level.primary_title(printable(&row.headline()).into_owned()).id(printable(&finding.rule));
-    let at = finding.position();
-    let origin = Origin::path(printable(row.file)).line(at.line()).char_column(at.column());
-    let mut group = Group::with_title(title).element(origin);
-
+    let mut group = Group::with_title(title);
     let mut notes = Vec::new();
+    let file = printable(row.file);
     let path = (!finding.path.is_root()).then(|| finding.path.to_string());
+    // A snippet works out its column from its text, which is wrong for a window of a long line.
+    if reported.excerpt.as_ref().is_none_or(|excerpt| excerpt.is_window) {
+        let at = finding.position();
+        group = group.element(Origin::path(file.clone()).line(at.line()).char_column(at.column()));
+    }
     match &reported.excerpt {
-        Some(excerpt) => group = group.element(snippet(excerpt, AnnotationKind::Primary, path.as_deref())),
+        Some(excerpt) => {
+            group = group.element(snippet(excerpt, file.clone(), AnnotationKind::Primary, path.as_deref()))
+        }
         None => notes.extend(path.map(|path| format!("at {path}"))),
     }
     match (&finding.related, &reported.related_excerpt) {
         (Some(related), Some(excerpt)) => {
-            group = group.element(snippet(excerpt, AnnotationKind::Context, Some(&related.label)));
+            group = group.element(snippet(excerpt, file, AnnotationKind::Context, Some(&related.label)));
         }
         (Some(related), None) => notes.push(format!("line {}: {}", related.region.start.line, related.label)),
         (None, _) => {}
@@ -79,11 +84,13 @@ fn diagnostic<'a>(row: &Row<'a>) -> Group<'a> {
 
 fn snippet<'a>(
     excerpt: &'a Excerpt,
+    file: std::borrow::Cow<'a, str>,
     kind: AnnotationKind,
     label: Option<&str>,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let label = label.map(|label| printable(label).into_owned());
     Snippet::source(&excerpt.text)
+        .path((!excerpt.is_window).then_some(file))
         .line_start(excerpt.line as usize)
         .annotation(kind.span(excerpt.mark.clone()).label(label))
 }

@@ -1,15 +1,25 @@
 //! Every built-in rule.
 
 use crate::finding::Rule;
-use crate::{builtin, crd, load, meta, schema, values};
+use crate::{builtin, crd, load, meta, relations, schema, values};
 
 /// Input that breaks these was never read, so nothing can be said in its favour.
 const UNPARSABLE: [&Rule; 2] = [&schema::SYNTAX, &schema::INPUT_LIMIT];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    let own = [super::acknowledge::RULES, super::selection::RULES, super::settle::RULES, load::cluster::RULES];
-    let checks =
-        values::rules().chain(schema::rules()).chain(meta::rules()).chain(builtin::rules()).chain(crd::rules());
+    let own = [
+        super::acknowledge::RULES,
+        super::lint::RULES,
+        super::selection::RULES,
+        super::settle::RULES,
+        load::cluster::RULES,
+    ];
+    let checks = values::rules()
+        .chain(schema::rules())
+        .chain(meta::rules())
+        .chain(builtin::rules())
+        .chain(crd::rules())
+        .chain(relations::rules());
     checks.chain(own.into_iter().flatten().copied())
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use super::acknowledge::{self, Acknowledgement};
 use super::entry::{Entry, Label, Reported, Skip};
 use super::excerpt::Excerpts;
-use super::object::{Stage, Typed, Unchecked};
 use super::outcome::{Held, Outcome, Place};
+use super::schemas::{DEFINITION_KIND, Stage, Typed};
 use super::{Validator, secrets, selection};
 use crate::document::{Node, SyntaxError, Tree, ValueKind};
 use crate::finding::Finding;
 use crate::load::files::Role;
 use crate::load::{helm, kustomize};
 use crate::schema::{self, Object};
-use crate::values;
+use crate::{relations, values};
 
 /// An entry whose findings are yet to be settled.
 struct Draft<'a> {
@@ -100,7 +100,12 @@ impl Validator {
         let mut draft = Draft::new(node, Label::of(node, api_version, kind), place);
         let has_unknown_type = object.has_unknown_type();
         match object.type_meta {
-            _ if kustomize::is_own_object(node, api_version, kind) => draft.entry.skip = Some(Skip::Kustomize),
+            _ if kustomize::is_own_object(node, api_version, kind, place.name) => {
+                draft.entry.skip = Some(Skip::Kustomize);
+                let generated =
+                    relations::visit(node, kustomize::API_VERSION, kind.unwrap_or("Kustomization"), self.is_complete);
+                outcome.facts.extend(generated.map(|facts| (index, facts)));
+            }
             _ if has_unknown_type => draft.entry.skip = Some(Skip::NoSchema),
             Err(_) if matches!(place.role, Role::Patch) => draft.entry.skip = Some(Skip::Kustomize),
             Err(_) if !matches!(place.role, Role::Manifests) && is_no_manifest(node) => {
@@ -111,33 +116,36 @@ impl Validator {
                 draft.found.push(selection::rejection(node, kind).into())
             }
             Ok((api_version, kind)) => {
-                let held = || (index, Held { tree: tree.clone(), node: node.id(), role: place.role.clone() });
-                let is_skipped = self.skipped.contain(api_version, kind);
-                let checked = (!is_skipped)
-                    .then(|| self.check_object(Typed { node, api_version, kind }, place.role, Stage::Reading));
-                match checked {
-                    None => draft.entry.skip = Some(Skip::Selection),
-                    Some(Ok(found)) => draft.found = found,
-                    Some(Err(Unchecked::Waiting)) => outcome.waiting.push(held()),
-                    Some(Err(unchecked)) => unchecked.record(&mut draft.entry, &mut outcome.failures),
-                }
-                if self.server.is_some() && !matches!(place.role, Role::Patch) {
-                    outcome.for_server.push(held());
-                }
+                self.judge(Typed { node, api_version, kind }, &mut draft, tree, place, index, outcome)
             }
         }
         draft
     }
-}
 
-impl Unchecked {
-    pub(super) fn record(self, entry: &mut Entry, failures: &mut Vec<String>) {
-        entry.skip = Some(Skip::NoSchema);
-        if let Self::Failed(failure) = self
-            && !failures.contains(&failure)
-        {
-            failures.push(failure);
+    fn judge(
+        &self,
+        object: Typed<'_>,
+        draft: &mut Draft<'_>,
+        tree: &Arc<Tree>,
+        place: Place<'_>,
+        index: usize,
+        outcome: &mut Outcome,
+    ) {
+        let Typed { node, api_version, kind } = object;
+        let held = || (index, Held { tree: tree.clone(), node: node.id(), role: place.role.clone() });
+        let is_patch = matches!(place.role, Role::Patch);
+        if self.skipped.contain(api_version, kind) {
+            draft.entry.skip = Some(Skip::Selection);
+        } else if let Some(judgement) = self.check_object(object, place.role, Stage::Reading) {
+            draft.entry.skip = judgement.skip;
+            draft.found = outcome.record(index, judgement);
+        } else {
+            outcome.waiting.push(held());
         }
+        let facts = relations::visit(node, api_version, kind, self.is_complete);
+        outcome.facts.extend(facts.map(|facts| (index, if is_patch { facts.into_fragment() } else { facts })));
+        outcome.definitions.extend((kind == DEFINITION_KIND && !is_patch).then(held));
+        outcome.for_server.extend((self.server.is_some() && !is_patch).then(held));
     }
 }
 

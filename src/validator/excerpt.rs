@@ -17,6 +17,8 @@ pub(crate) struct Excerpt {
     pub text: String,
     /// The bytes of `text` to underline.
     pub mark: Range<usize>,
+    /// The start of the line is left out.
+    pub is_window: bool,
 }
 
 /// Cuts excerpts from one document.
@@ -48,6 +50,7 @@ impl<'a> Excerpts<'a> {
         let (before, rest) = self.source.split_at_checked(offset)?;
         let mut before: Vec<char> = before.chars().rev().take_while(|&c| c != '\n').take(MARGIN).collect();
         before.reverse();
+        let is_window = before.len() + 1 < start.column as usize;
         let marked = if end.line == start.line { end.column.saturating_sub(start.column) as usize } else { MARGIN };
         let mut rest = rest.chars().take_while(|c| !matches!(c, '\n' | '\r')).map(visible);
 
@@ -56,7 +59,7 @@ impl<'a> Excerpts<'a> {
         text.extend(rest.by_ref().take(marked.clamp(1, MARGIN)));
         let mark = mark_start..text.len();
         text.extend(rest.take(MARGIN));
-        Some(Excerpt { line: start.line, text, mark })
+        Some(Excerpt { line: start.line, text, mark, is_window })
     }
 
     /// The byte at which `to` stands.

@@ -1,23 +1,30 @@
 //! The checks that need the whole input.
 
 use std::mem::take;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Validator;
 use super::entry::{Entry, Reported, Skip, Status};
-use super::object::{Stage, Typed};
 use super::outcome::{Held, Outcome};
+use super::schemas::{Stage, Typed};
+use crate::crd::{self, Definitions};
 use crate::finding::Finding;
 use crate::load::cluster::{Cluster, Submission};
+use crate::relations;
 
 /// Findings beside the index of their entry.
 type Found = Vec<(usize, Vec<Reported>)>;
 
 impl Validator {
     pub(crate) fn finish(&self, outcome: &mut Outcome, files: &[String]) {
-        self.check_waiting(outcome, files);
+        let definitions = self.collect_definitions(outcome, files);
+        self.check_waiting(&definitions, outcome, files);
+        if !outcome.is_partial {
+            self.check_across_objects(outcome, files);
+        }
         if let Some(cluster) = &self.server {
             self.ask_server(cluster, outcome, files);
         }
@@ -26,27 +33,64 @@ impl Validator {
         }
     }
 
-    fn check_waiting(&self, outcome: &mut Outcome, files: &[String]) {
-        let waiting = take(&mut outcome.waiting);
-        if waiting.is_empty() {
-            return;
+    /// `--crd` wins over the input, and the input over the cluster, whose CRDs it is about to replace.
+    fn collect_definitions(&self, outcome: &mut Outcome, files: &[String]) -> Definitions {
+        let mut definitions = Definitions::default();
+        let mut held = take(&mut outcome.definitions);
+        held.retain(|(index, held)| match &outcome.entries[*index] {
+            entry if entry.status() == Status::Invalid => false,
+            entry if entry.skip.is_none() && entry.findings.is_empty() => true,
+            _ => crd::usable(held.object()).is_ok(),
+        });
+        if !held.is_empty() {
+            self.given_definitions.iter().for_each(|given| _ = given.add_to(&mut definitions));
         }
+        let mut conflicts = Vec::new();
+        for (index, Held { tree, node, .. }) in &held {
+            let origin = &files[outcome.entries[*index].file as usize];
+            conflicts.extend(definitions.add(tree.clone(), *node, origin).map(|conflict| (*index, conflict)));
+        }
+        self.add_to_held(grouped(conflicts), &held, outcome, files);
+        self.cluster_definitions.iter().for_each(|given| _ = given.add_to(&mut definitions));
+        definitions
+    }
+
+    fn check_waiting(&self, definitions: &Definitions, outcome: &mut Outcome, files: &[String]) {
+        let waiting = take(&mut outcome.waiting);
         let check = |(index, held): &(usize, Held)| {
-            self.check_object(typed(held, &outcome.entries[*index]), &held.role, Stage::Finishing)
+            self.check_object(typed(held, &outcome.entries[*index]), &held.role, Stage::Finishing(definitions))
+                .unwrap_or_default()
         };
-        let checked: Vec<_> = waiting.par_iter().map(check).collect();
+        let judgements: Vec<_> = if waiting.is_empty() { return } else { waiting.par_iter().map(check).collect() };
         let mut found = Vec::new();
-        for ((index, _), checked) in waiting.iter().zip(checked) {
-            let entry = &mut outcome.entries[*index];
-            match checked {
-                Ok(reported) if outcome.is_partial && reported.iter().any(Reported::lacks_schema) => {
-                    entry.skip = Some(Skip::Stopped)
-                }
-                Ok(reported) => found.push((*index, reported)),
-                Err(unchecked) => unchecked.record(entry, &mut outcome.failures),
+        for (&(index, _), judgement) in waiting.iter().zip(judgements) {
+            if outcome.is_partial && judgement.found.iter().any(Reported::lacks_schema) {
+                outcome.entries[index].skip = Some(Skip::Stopped);
+            } else {
+                outcome.entries[index].skip = judgement.skip;
+                found.push((index, outcome.record(index, judgement)));
             }
         }
         self.add_to_held(found, &waiting, outcome, files);
+    }
+
+    fn check_across_objects(&self, outcome: &mut Outcome, files: &[String]) {
+        let mut numbers = foldhash::HashMap::default();
+        let mut folder_number = |file| {
+            let next = numbers.len() as u32;
+            *numbers.entry(Path::new(file).parent().map(Path::as_os_str)).or_insert(next)
+        };
+        let folders: Vec<_> = files.iter().map(&mut folder_number).collect();
+        let origin = |index: usize| {
+            let file = outcome.entries[index].file;
+            relations::Origin { file, folder: folders[file as usize] }
+        };
+        let mut findings =
+            relations::resolve(outcome.facts.iter().map(|(index, facts)| (*index, origin(*index), facts)));
+        findings.retain(|(index, _)| !matches!(outcome.entries[*index].skip, Some(Skip::Selection | Skip::Kustomize)));
+        outcome.deferred.sort_by_key(|(index, _)| *index);
+        findings.extend(self.rules.resolve(outcome.deferred.iter().map(|(index, deferred)| (*index, deferred))));
+        self.add_late(findings, outcome, files);
     }
 
     fn ask_server(&self, cluster: &Cluster, outcome: &mut Outcome, files: &[String]) {

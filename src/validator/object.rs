@@ -1,123 +1,115 @@
-//! Checking one Kubernetes object against whichever schema its kind has.
+//! Checking one Kubernetes object: on each version, in its role, and against the user's rules.
+
+use foldhash::{HashMap, HashSet};
 
 use super::Validator;
-use super::entry::Reported;
+use super::entry::{Reported, Skip};
+use super::schemas::{Check, Stage, Typed, Unchecked};
 use crate::cursor::Scope;
-use crate::document::Node;
 use crate::finding::Finding;
 use crate::load::files::Role;
-use crate::model::bundled;
-use crate::schema::{self, Extent, availability};
+use crate::rules::{Deferred, Identity};
+use crate::schema::Extent;
 use crate::version::KubernetesVersion;
-use crate::{builtin, crd};
 
-/// An object whose `apiVersion` and `kind` are known.
-#[derive(Clone, Copy)]
-pub(super) struct Typed<'a> {
-    pub node: Node<'a>,
-    pub api_version: &'a str,
-    pub kind: &'a str,
+#[derive(Default)]
+pub(super) struct Judgement {
+    pub found: Vec<Reported>,
+    pub skip: Option<Skip>,
+    /// Why its schema could not be had.
+    pub failure: Option<String>,
+    /// What rules across objects need of it.
+    pub deferred: Option<Deferred>,
 }
-
-/// Whether the whole input has been read, and with it every CRD.
-#[derive(Clone, Copy)]
-pub(super) enum Stage {
-    Reading,
-    Finishing,
-}
-
-/// Why an object has no findings yet.
-pub(super) enum Unchecked {
-    /// A CRD later in the input may define its kind.
-    Waiting,
-    NoSchema,
-    /// Its schema could not be fetched.
-    Failed(String),
-}
-
-type Checked<T> = Result<Vec<T>, Unchecked>;
 
 impl Validator {
-    /// The findings about `object` on each version of the run.
-    pub(super) fn check_object(&self, object: Typed<'_>, role: &Role, stage: Stage) -> Checked<Reported> {
-        if let [version] = self.versions[..] {
-            return Ok(self.check_in_role(object, role, version, stage)?.into_iter().map(Reported::from).collect());
-        }
-        let mut merged: Vec<Reported> = Vec::new();
-        let mut places = foldhash::HashMap::default();
-        for &version in &self.versions {
-            for finding in self.check_in_role(object, role, version, stage)? {
-                let key = (finding.rule.clone(), finding.path.clone(), finding.message.clone());
-                let place = *places.entry(key).or_insert(merged.len());
-                if place == merged.len() {
-                    merged.push(finding.into());
-                }
-                merged[place].versions.push(version);
-            }
-        }
-        for reported in &mut merged {
-            reported.versions.dedup();
-            if reported.versions.len() == self.versions.len() {
-                reported.versions.clear();
-            }
-        }
-        Ok(merged)
-    }
-
-    fn check_in_role(
-        &self,
-        object: Typed<'_>,
-        role: &Role,
-        version: KubernetesVersion,
-        stage: Stage,
-    ) -> Checked<Finding> {
+    /// `None` while a CRD later in the input may define the object's kind.
+    pub(super) fn check_object(&self, object: Typed<'_>, role: &Role, stage: Stage<'_>) -> Option<Judgement> {
         let extent = if matches!(role, Role::Patch) { Extent::Fragment } else { Extent::Whole };
-        let mut findings = self.check_as_written(object, extent, version, stage)?;
-        if let (Role::Base(additions), false) = (role, findings.is_empty())
-            && let Some(completed) = additions.complete(object.node)
-        {
-            // What remains once the kustomization's own fields are unknown is the file's own fault.
-            let remaining =
-                self.check_as_written(Typed { node: completed.root(), ..object }, extent, version, stage)?;
-            let remaining: foldhash::HashSet<_> =
-                remaining.iter().map(|finding| (finding.rule(), finding.position())).collect();
-            findings.retain(|finding| remaining.contains(&(finding.rule(), finding.position())));
+        let mut judgement = Judgement::default();
+        let mut merger = Merger::default();
+        let mut scope = Scope::default();
+        for &version in &self.versions {
+            scope = Scope::new(version);
+            let check = Check { validator: self, extent, stage };
+            match check.run(object, &scope) {
+                Ok(()) => {}
+                Err(Unchecked::Waiting) => return None,
+                Err(Unchecked::NoSchema) => judgement.skip = Some(Skip::NoSchema),
+                Err(Unchecked::Failed(failure)) => {
+                    (judgement.skip, judgement.failure) = (Some(Skip::NoSchema), Some(failure))
+                }
+            }
+            let mut findings = scope.take_findings();
+            excuse_what_kustomize_sets(&mut findings, object, role, check, version);
+            merger.add(findings, version);
         }
-        Ok(findings)
+        judgement.found = merger.finish(self.versions.len());
+        if extent == Extent::Whole && !self.rules.is_empty() {
+            self.apply_rules(object, role, &scope, stage, &mut judgement);
+        }
+        Some(judgement)
     }
 
-    fn check_as_written(
-        &self,
-        object: Typed<'_>,
-        extent: Extent,
-        version: KubernetesVersion,
-        stage: Stage,
-    ) -> Checked<Finding> {
-        let Typed { node, api_version, kind } = object;
-        let scope = Scope::new(version);
-        if let Some(resource) = bundled::resource(version, api_version, kind) {
-            availability::check_served(&scope, node, &resource, self.enabled_apis.iter().any(|api| api == api_version));
-            schema::walk(&scope, node, resource.model, resource.root, extent);
-            match kind {
-                _ if extent == Extent::Fragment => {}
-                "CustomResourceDefinition" => crd::check_definition(scope.cursor(node)),
-                _ => builtin::check(scope.cursor(node), api_version, kind),
+    /// `scope` knows the values that are already reported, which the rules then skip.
+    fn apply_rules(&self, object: Typed<'_>, role: &Role, scope: &Scope, stage: Stage<'_>, judgement: &mut Judgement) {
+        let completed = role.completed(object.node);
+        let fresh = Scope::new(scope.version());
+        let (node, scope) = completed.as_ref().map_or((object.node, scope), |tree| (tree.root(), &fresh));
+        let _ = stage;
+        judgement.deferred = self.rules.visit(scope, node, Identity::of(node, object.api_version, object.kind));
+        let mut findings = scope.take_findings();
+        if completed.is_some() {
+            findings.iter_mut().for_each(|finding| finding.path = object.node.path().join(&finding.path));
+        }
+        judgement.found.extend(findings.into_iter().map(Reported::from));
+    }
+}
+
+/// Keeps the findings that remain once the fields that a kustomization sets are unknown.
+fn excuse_what_kustomize_sets(
+    findings: &mut Vec<Finding>,
+    object: Typed<'_>,
+    role: &Role,
+    check: Check<'_>,
+    version: KubernetesVersion,
+) {
+    let Some(completed) = findings.first().and_then(|_| role.completed(object.node)) else { return };
+    let scope = Scope::new(version);
+    if check.run(Typed { node: completed.root(), ..object }, &scope).is_ok() {
+        let remaining = scope.into_findings();
+        let remaining: HashSet<_> = remaining.iter().map(|finding| (finding.rule(), finding.position())).collect();
+        findings.retain(|finding| remaining.contains(&(finding.rule(), finding.position())));
+    }
+}
+
+/// Joins the findings that several versions share.
+#[derive(Default)]
+struct Merger(Vec<Reported>);
+
+impl Merger {
+    fn add(&mut self, findings: Vec<Finding>, version: KubernetesVersion) {
+        if findings.is_empty() {
+            return;
+        }
+        let key = |finding: &Finding| (finding.rule.clone(), finding.path.clone(), finding.message.clone());
+        let earlier: HashMap<_, _> =
+            self.0.iter().enumerate().map(|(place, reported)| (key(&reported.finding), place)).collect();
+        for finding in findings {
+            match (!earlier.is_empty()).then(|| earlier.get(&key(&finding))).flatten() {
+                Some(&place) => self.0[place].versions.push(version),
+                None => self.0.push(Reported { versions: vec![version], ..finding.into() }),
             }
-            return Ok(scope.into_findings());
         }
-        if matches!(stage, Stage::Reading) && !availability::is_built_in_group(api_version) {
-            return Err(Unchecked::Waiting);
+    }
+
+    fn finish(mut self, versions: usize) -> Vec<Reported> {
+        for reported in &mut self.0 {
+            reported.versions.dedup();
+            if reported.versions.len() == versions {
+                reported.versions = Vec::new();
+            }
         }
-        let catalogue = self.catalogue.as_ref().filter(|_| !availability::is_built_in_group(api_version));
-        let listed = catalogue.map(|catalogue| catalogue.get(api_version, kind, version)).transpose();
-        if let Some(schema) = listed.map_err(|error| Unchecked::Failed(error.to_string()))?.flatten() {
-            schema::walk(&scope, node, &schema.model, schema.root, extent);
-            return Ok(scope.into_findings());
-        }
-        let finding = availability::not_found(node, (api_version, kind), version, std::iter::empty());
-        if self.ignores_missing_schemas && finding.rule == availability::MISSING_SCHEMA.id {
-            return Err(Unchecked::NoSchema);
-        }
-        Ok(vec![finding])
+        self.0
     }
 }

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::acknowledge::Acknowledgement;
-use super::entry::{Entry, Skip};
+use super::entry::{Entry, Reported, Skip};
+use super::object::Judgement;
 use crate::document::{Node, NodeId, Tree};
 use crate::load::files::Role;
+use crate::{relations, rules};
 
 /// The file that a document comes from.
 #[derive(Clone, Copy)]
@@ -44,6 +46,8 @@ pub(crate) struct Outcome {
     pub(super) definitions: ByEntry<Held>,
     /// Every object, if the server is to be asked about them.
     pub(super) for_server: ByEntry<Held>,
+    pub(super) deferred: ByEntry<rules::Deferred>,
+    pub(super) facts: ByEntry<relations::Facts>,
     /// Those of one document, with its entries.
     pub(super) acknowledgements: Vec<(Range<usize>, Vec<Acknowledgement>)>,
 }
@@ -66,12 +70,22 @@ impl Outcome {
         })
     }
 
+    /// Takes over what later stages need of a judgement, and returns its findings.
+    pub(super) fn record(&mut self, index: usize, judgement: Judgement) -> Vec<Reported> {
+        self.deferred.extend(judgement.deferred.map(|deferred| (index, deferred)));
+        if let Some(failure) = judgement.failure.filter(|failure| !self.failures.contains(failure)) {
+            self.failures.push(failure);
+        }
+        judgement.found
+    }
+
     pub fn join(pieces: Vec<Self>) -> Self {
         fn append<T>(all: &mut ByEntry<T>, more: ByEntry<T>, offset: usize) {
             all.extend(more.into_iter().map(|(entry, item)| (entry + offset, item)));
         }
         let mut all = Self::default();
         all.entries.reserve(pieces.iter().map(|piece| piece.entries.len()).sum());
+        all.facts.reserve(pieces.iter().map(|piece| piece.facts.len()).sum());
         for piece in pieces {
             let offset = all.entries.len();
             all.entries.extend(piece.entries);
@@ -79,6 +93,8 @@ impl Outcome {
             append(&mut all.waiting, piece.waiting, offset);
             append(&mut all.definitions, piece.definitions, offset);
             append(&mut all.for_server, piece.for_server, offset);
+            append(&mut all.deferred, piece.deferred, offset);
+            append(&mut all.facts, piece.facts, offset);
             let shift = |(entries, list): (Range<usize>, _)| (entries.start + offset..entries.end + offset, list);
             all.acknowledgements.extend(piece.acknowledgements.into_iter().map(shift));
         }

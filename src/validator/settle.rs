@@ -56,7 +56,8 @@ impl Validator {
 
     /// The ids that can be acknowledged: the built-in ones and the user's own.
     pub(crate) fn rule_ids(&self) -> Vec<&str> {
-        catalogue::all().map(|rule| rule.id).collect()
+        let own = self.rules.descriptions().map(|rule| rule.id.as_str());
+        catalogue::all().map(|rule| -> &str { rule.id }).chain(own).collect()
     }
 
     /// A warning for each exemption that names no rule, or that accepted nothing although it `had_its_chance`.

@@ -79,6 +79,16 @@ pub(super) fn of_transformers(kustomization: Node<'_>) -> Vec<Addition> {
     if has("images") {
         paths.extend(["spec.containers.*.image", "spec.initContainers.*.image"].into_iter().flat_map(in_templates));
     }
+    let keys = |map: Option<Node<'_>>, field: &str| -> Vec<String> {
+        map.into_iter().flat_map(Node::entries).map(|(key, _)| format!("metadata.{field}.[{key}]")).collect()
+    };
+    paths.extend(
+        labels()
+            .map(|labels| labels.get("pairs"))
+            .chain([kustomization.get("commonLabels")])
+            .flat_map(|map| keys(map, "labels")),
+    );
+    paths.extend(keys(kustomization.get("commonAnnotations"), "annotations"));
     paths.extend(has("replicas").then(|| "spec.replicas".to_owned()));
     paths.iter().map(|path| Target::default().at(hops(path, '.'))).collect()
 }

@@ -14,6 +14,7 @@ use super::files::{Role, normalized};
 use crate::document::{self, Node, Tree};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub(crate) const API_VERSION: &str = "kustomize.config.k8s.io/v1beta1";
 const GROUP: &str = "kustomize.config.k8s.io/";
 
 pub(super) fn is_kustomization(path: &Path) -> bool {
@@ -21,10 +22,10 @@ pub(super) fn is_kustomization(path: &Path) -> bool {
 }
 
 /// Whether this is one of kustomize's own objects, which never reach a cluster.
-pub(crate) fn is_own_object(object: Node<'_>, api_version: Option<&str>, kind: Option<&str>) -> bool {
+pub(crate) fn is_own_object(object: Node<'_>, api_version: Option<&str>, kind: Option<&str>, file: &str) -> bool {
     match api_version {
         Some(api_version) => api_version.starts_with(GROUP) || api_version == "builtin",
-        None => kind == Some("Kustomization") && object.get("spec").is_none(),
+        None => is_kustomization(Path::new(file)) || (kind == Some("Kustomization") && object.get("spec").is_none()),
     }
 }
 

@@ -1,0 +1,43 @@
+//! Reading the CRDs that serve only as schemas.
+
+use std::sync::Arc;
+
+use super::schemas::DEFINITION_KIND;
+use crate::document::{Batches, NodeId, Tree};
+use crate::model::SpecError;
+use crate::{crd, schema};
+
+use rayon::prelude::*;
+
+/// A CRD that can be compiled, with the file or URL that it comes from.
+#[derive(Clone)]
+pub(crate) struct GivenDefinition {
+    pub tree: Arc<Tree>,
+    pub node: NodeId,
+    pub origin: Arc<str>,
+}
+
+impl GivenDefinition {
+    /// The CRDs among the objects in `bytes`, which may be a release bundle or a list.
+    pub fn read_all(bytes: &[u8], origin: &str) -> Result<Vec<Self>, SpecError> {
+        let origin: Arc<str> = origin.into();
+        let batches: Vec<_> = Batches::new(bytes).flatten().collect();
+        let documents = batches.par_iter().flat_map_iter(|batch| batch.documents());
+        let read: Vec<_> =
+            documents.map(|tree| Self::in_tree(tree.map_err(|error| SpecError(error.to_string()))?, &origin)).collect();
+        Ok(read.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    fn in_tree(tree: Tree, origin: &Arc<str>) -> Result<Vec<Self>, SpecError> {
+        let tree = Arc::new(tree);
+        let definitions =
+            schema::objects(tree.root()).filter(|object| matches!(object.type_meta, Ok((_, DEFINITION_KIND))));
+        let given =
+            |node: crate::document::Node<'_>| Self { tree: tree.clone(), node: node.id(), origin: origin.clone() };
+        definitions.map(|object| crd::usable(object.node).map(|()| given(object.node))).collect()
+    }
+
+    pub fn add_to(&self, definitions: &mut crd::Definitions) -> Option<crate::finding::Finding> {
+        definitions.add(self.tree.clone(), self.node, &self.origin)
+    }
+}

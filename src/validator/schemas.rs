@@ -1,0 +1,122 @@
+//! Finding the schema of an object's kind, and checking the object against it.
+
+use super::Validator;
+use crate::builtin;
+use crate::crd::{self, CustomKind, Definitions};
+use crate::cursor::Scope;
+use crate::document::Node;
+use crate::finding::{Finding, Severity};
+use crate::model::bundled;
+use crate::schema::{self, Extent, availability};
+
+pub(super) const DEFINITION_KIND: &str = "CustomResourceDefinition";
+
+/// An object whose `apiVersion` and `kind` are known.
+#[derive(Clone, Copy)]
+pub(super) struct Typed<'a> {
+    pub node: Node<'a>,
+    pub api_version: &'a str,
+    pub kind: &'a str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stage<'a> {
+    Reading,
+    /// The whole input has been read, and these are the CRDs that it and the cluster hold.
+    Finishing(&'a Definitions),
+}
+
+/// Why an object was not checked against a schema.
+pub(super) enum Unchecked {
+    /// A CRD later in the input may define its kind.
+    Waiting,
+    NoSchema,
+    /// Its schema could not be fetched.
+    Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Check<'a> {
+    pub validator: &'a Validator,
+    pub extent: Extent,
+    pub stage: Stage<'a>,
+}
+
+impl<'a> Check<'a> {
+    pub fn run(self, object: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {
+        let Typed { node, api_version, kind } = object;
+        if let Some(resource) = bundled::resource(scope.version(), api_version, kind) {
+            let is_enabled = self.validator.enabled_apis.iter().any(|api| api == api_version);
+            availability::check_served(scope, node, &resource, is_enabled);
+            schema::walk(scope, node, resource.model, resource.root, self.extent);
+            self.server_rules(object, scope);
+        } else if let Some(custom) = self.custom_kind(api_version, kind) {
+            custom.check(scope, node, self.extent).into_iter().for_each(|embedded| self.advise_on(embedded, scope));
+        } else if matches!(self.stage, Stage::Reading) {
+            return Err(Unchecked::Waiting);
+        } else if !self.against_catalogue(object, scope)? {
+            return self.not_found(object, scope);
+        }
+        Ok(())
+    }
+
+    pub fn custom_kind(self, api_version: &str, kind: &str) -> Option<CustomKind<'a>> {
+        self.definitions().find_map(|definitions| definitions.get(api_version, kind))
+    }
+
+    fn definitions(self) -> impl Iterator<Item = &'a Definitions> {
+        let found = if let Stage::Finishing(found) = self.stage { Some(found) } else { None };
+        [&self.validator.definitions].into_iter().chain(found)
+    }
+
+    fn server_rules(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) {
+        match kind {
+            _ if self.extent != Extent::Whole => {}
+            DEFINITION_KIND => crd::check_definition(scope.cursor(node)),
+            _ => builtin::check(scope.cursor(node), api_version, kind),
+        }
+    }
+
+    /// The server does not check an embedded resource against its own kind, so what that finds is a warning.
+    fn advise_on(self, node: Node<'_>, scope: &Scope) {
+        let Ok((api_version, kind)) = schema::type_meta(node) else { return };
+        if bundled::resource(scope.version(), api_version, kind).is_none()
+            && self.custom_kind(api_version, kind).is_none()
+        {
+            return;
+        }
+        let own = Scope::new(scope.version());
+        // A template is named by its controller, and its metadata has been checked as part of its holder.
+        own.mark_unknown_field(node, "metadata");
+        node.get("metadata").into_iter().for_each(|metadata| own.mark_unknown(metadata));
+        if self.run(Typed { node, api_version, kind }, &own).is_ok() {
+            let as_warning = |finding| Finding { severity: Severity::Warning, ..finding };
+            own.into_findings().into_iter().map(as_warning).for_each(|finding| scope.push_unless_reported(finding));
+        }
+    }
+
+    /// Whether a catalogue has the kind.
+    fn against_catalogue(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<bool, Unchecked> {
+        let Some(catalogue) =
+            self.validator.catalogue.as_ref().filter(|_| !availability::is_built_in_group(api_version))
+        else {
+            return Ok(false);
+        };
+        let listed =
+            catalogue.get(api_version, kind, scope.version()).map_err(|error| Unchecked::Failed(error.to_string()))?;
+        Ok(listed.map(|schema| schema::walk(scope, node, &schema.model, schema.root, self.extent)).is_some())
+    }
+
+    fn not_found(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {
+        let known: Vec<_> = self.definitions().flat_map(Definitions::kinds).collect();
+        let known = known.iter().map(|(api_version, kind)| (api_version.as_str(), *kind));
+        let finding = availability::not_found(node, (api_version, kind), scope.version(), known);
+        // The kind of a patch with a target is ignored by kustomize, and its resource is reported by itself.
+        let may_skip = self.validator.ignores_missing_schemas || self.extent == Extent::Fragment;
+        if may_skip && finding.rule == availability::MISSING_SCHEMA.id {
+            return Err(Unchecked::NoSchema);
+        }
+        scope.push(finding);
+        Ok(())
+    }
+}
