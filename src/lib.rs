@@ -27,5 +27,5 @@ mod wording;
 pub use document::{FieldPath, Node, Position, ValueKind};
 pub use finding::{Errors, Finding, FindingKind, Severity};
 pub use schema::*;
-pub use validator::Validator;
+pub use validator::{Validator, ValidatorBuilder};
 pub use version::{KubernetesVersion, VersionError};

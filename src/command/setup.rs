@@ -7,12 +7,14 @@ use rayon::prelude::*;
 
 use super::config::Config;
 use super::flags::{DryRun, Flags, InputFlags};
+use crate::document::{self, Tree};
 use crate::finding::Finding;
 use crate::load::catalogue::Catalogue;
 use crate::load::cluster::Cluster;
 use crate::load::files;
 use crate::load::http::{self, Downloader};
 use crate::report::Format;
+use crate::schema::{SpecError, SwaggerSchema};
 use crate::validator::{GivenDefinition, Kinds, Validator};
 use crate::values::Filling;
 use crate::wording::{did_you_mean, quote};
@@ -57,6 +59,7 @@ impl Setup {
             ..Validator::default()
         };
         let mut setup = Self { validator, remarks: Vec::new() };
+        setup.load_specs(&schemas.schema)?;
         setup.load_definitions(&schemas.crd, &downloader)?;
         if let Some(cluster) = cluster.as_ref().filter(|_| schemas.cluster) {
             setup.learn_from(cluster).map_err(|error| error.to_string())?;
@@ -65,6 +68,34 @@ impl Setup {
         setup.load_rules(&checks.rules)?;
         setup.check_graded_rules(config)?;
         Ok(setup)
+    }
+
+    fn load_specs(&mut self, locations: &[PathBuf]) -> Result<(), String> {
+        for location in locations {
+            let mut found = 0;
+            for path in files::expand(location)? {
+                let in_file = |error: &dyn std::fmt::Display| format!("{}: {error}", path.display());
+                for tree in document::parse_all(&files::read(&path)?) {
+                    let tree = tree.map_err(|error| in_file(&error))?;
+                    found += usize::from(self.add_spec(&tree).map_err(|error| in_file(&error))?);
+                }
+            }
+            if found == 0 {
+                let formats = "Swagger 1.2, Swagger 2.0, OpenAPI v3 or CloudFormation resource schema";
+                let others = "CRDs go with --crd, and JSON Schemas with --schema-location";
+                return Err(format!("{} holds no {formats}; {others}", location.display()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `tree` is a spec. A folder may hold other files too, as a snapshot does.
+    fn add_spec(&mut self, tree: &Tree) -> Result<bool, SpecError> {
+        let is_spec = SwaggerSchema::is_spec(tree.root());
+        if is_spec {
+            self.validator.specs = take(&mut self.validator.specs).with_spec(SwaggerSchema::from_root(tree.root())?);
+        }
+        Ok(is_spec)
     }
 
     fn load_definitions(&mut self, locations: &[PathBuf], downloader: &Downloader) -> Result<(), String> {
@@ -88,9 +119,9 @@ impl Setup {
             };
             let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
             for given in found {
-                let conflict = given.add_to(&mut self.validator.definitions);
-                self.remark(&given.origin, conflict);
-                self.validator.given_definitions.push(given);
+                let origin = given.origin.clone();
+                let conflict = self.validator.add_definition(given);
+                self.remark(&origin, conflict);
             }
         }
         Ok(())

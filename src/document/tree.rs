@@ -99,7 +99,7 @@ pub(crate) enum Oddity {
 }
 
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tree {
     pub(super) source: String,
     /// The text of scalars that are no slice of the source.

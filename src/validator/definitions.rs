@@ -41,3 +41,12 @@ impl GivenDefinition {
         definitions.add(self.tree.clone(), self.node, &self.origin)
     }
 }
+
+impl super::Validator {
+    /// Returns a warning if an earlier CRD defines the same kind in another way.
+    pub(crate) fn add_definition(&mut self, given: GivenDefinition) -> Option<crate::finding::Finding> {
+        let conflict = given.add_to(&mut self.definitions);
+        self.given_definitions.push(given);
+        conflict
+    }
+}

@@ -1,6 +1,7 @@
 //! The full validator: every check, in the server's order.
 
 mod acknowledge;
+mod builder;
 pub(crate) mod catalogue;
 mod definitions;
 mod document;
@@ -16,6 +17,7 @@ mod secrets;
 mod selection;
 mod settle;
 
+pub use builder::ValidatorBuilder;
 pub(crate) use definitions::GivenDefinition;
 pub(crate) use entry::{Entry, Reported, Skip, Status};
 pub(crate) use excerpt::{Excerpt, Excerpts};
@@ -27,11 +29,22 @@ use crate::crd::Definitions;
 use crate::load::catalogue::Catalogue;
 use crate::load::cluster::Cluster;
 use crate::rules::RuleSet;
+use crate::schema::SchemaRegistry;
 use crate::values::Filling;
 use crate::version::KubernetesVersion;
 
-/// Everything that the `validate` command checks.
-#[derive(Default)]
+/// Everything that the `validate` command checks: the server's verdict on built-in and custom kinds.
+///
+/// CRDs and acknowledgements within the validated bytes apply to them, as they do for the command.
+///
+/// ```
+/// use kube_validate::{Schema, Validator};
+///
+/// let validator = Validator::builder().kubernetes_version("1.34".parse()?).build();
+/// let errors = validator.validate_bytes(b"{apiVersion: v1, kind: Namespace, metadata: {name: Shop}}").unwrap_err();
+/// assert_eq!(errors[0].path().to_string(), "metadata.name");
+/// # Ok::<(), kube_validate::VersionError>(())
+/// ```
 pub struct Validator {
     /// At least one.
     pub(crate) versions: Vec<KubernetesVersion>,
@@ -40,6 +53,7 @@ pub struct Validator {
     pub(crate) given_definitions: Vec<GivenDefinition>,
     pub(crate) definitions: Definitions,
     pub(crate) cluster_definitions: Vec<GivenDefinition>,
+    pub(crate) specs: SchemaRegistry,
     pub(crate) rules: RuleSet,
     /// The input is a whole release, so that a reference to what it lacks is a finding.
     pub(crate) is_complete: bool,
@@ -52,4 +66,36 @@ pub struct Validator {
     pub(crate) server: Option<Cluster>,
     pub(crate) policy: Policy,
     pub(crate) wants_excerpts: bool,
+}
+
+impl Default for Validator {
+    fn default() -> Self {
+        Self {
+            versions: vec![KubernetesVersion::default()],
+            enabled_apis: Vec::new(),
+            given_definitions: Vec::new(),
+            definitions: Definitions::default(),
+            cluster_definitions: Vec::new(),
+            specs: SchemaRegistry::default(),
+            rules: RuleSet::default(),
+            is_complete: false,
+            catalogue: None,
+            ignores_missing_schemas: false,
+            filling: Filling::default(),
+            skipped: Kinds::default(),
+            rejected: Kinds::default(),
+            server: None,
+            policy: Policy::default(),
+            wants_excerpts: false,
+        }
+    }
+}
+
+impl std::fmt::Debug for Validator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Validator")
+            .field("versions", &self.versions)
+            .field("rules", &self.rules)
+            .finish_non_exhaustive()
+    }
 }

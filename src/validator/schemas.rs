@@ -45,13 +45,25 @@ pub(super) struct Check<'a> {
 impl<'a> Check<'a> {
     pub fn run(self, object: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {
         let Typed { node, api_version, kind } = object;
-        if let Some(resource) = bundled::resource(scope.version(), api_version, kind) {
+        let built_in = bundled::resource(scope.version(), api_version, kind);
+        let custom = built_in.is_none().then(|| self.custom_kind(api_version, kind)).flatten();
+        // A CRD says more than the spec that a cluster derives from it.
+        if let Some(custom) = custom {
+            custom.check(scope, node, self.extent).into_iter().for_each(|embedded| self.advise_on(embedded, scope));
+        } else if let Some(root) = self.validator.specs.find(api_version, kind) {
+            let embedded = schema::walk(scope, node, root.model(), root.id(), self.extent);
+            // The spec of a real cluster, as a snapshot saves it, is no reason to give up the server's rules.
+            let is_of_a_cluster =
+                || root.field("metadata").and_then(|metadata| metadata.field("managedFields")).is_some();
+            if built_in.is_some() && is_of_a_cluster() {
+                self.server_rules(object, scope);
+            }
+            return embedded.into_iter().try_for_each(|embedded| self.by_own_kind(embedded, scope));
+        } else if let Some(resource) = built_in {
             let is_enabled = self.validator.enabled_apis.iter().any(|api| api == api_version);
             availability::check_served(scope, node, &resource, is_enabled);
             schema::walk(scope, node, resource.model, resource.root, self.extent);
             self.server_rules(object, scope);
-        } else if let Some(custom) = self.custom_kind(api_version, kind) {
-            custom.check(scope, node, self.extent).into_iter().for_each(|embedded| self.advise_on(embedded, scope));
         } else if matches!(self.stage, Stage::Reading) {
             return Err(Unchecked::Waiting);
         } else if !self.against_catalogue(object, scope)? {
@@ -74,6 +86,16 @@ impl<'a> Check<'a> {
             _ if self.extent != Extent::Whole => {}
             DEFINITION_KIND => crd::check_definition(scope.cursor(node)),
             _ => builtin::check(scope.cursor(node), api_version, kind),
+        }
+    }
+
+    fn by_own_kind(self, node: Node<'_>, scope: &Scope) -> Result<(), Unchecked> {
+        match schema::type_meta(node) {
+            Ok((api_version, kind)) => self.run(Typed { node, api_version, kind }, scope),
+            Err(finding) => {
+                scope.push(*finding);
+                Ok(())
+            }
         }
     }
 
@@ -109,7 +131,8 @@ impl<'a> Check<'a> {
 
     fn not_found(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {
         let known: Vec<_> = self.definitions().flat_map(Definitions::kinds).collect();
-        let known = known.iter().map(|(api_version, kind)| (api_version.as_str(), *kind));
+        let known =
+            known.iter().map(|(api_version, kind)| (api_version.as_str(), *kind)).chain(self.validator.specs.kinds());
         let finding = availability::not_found(node, (api_version, kind), scope.version(), known);
         // The kind of a patch with a target is ignored by kustomize, and its resource is reported by itself.
         let may_skip = self.validator.ignores_missing_schemas || self.extent == Extent::Fragment;

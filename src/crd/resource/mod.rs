@@ -47,6 +47,10 @@ impl<'d> CustomKind<'d> {
         Self { definition, index }
     }
 
+    pub fn root(self) -> Option<crate::model::Type<'d>> {
+        Some(self.definition.schema(self.index?)?.root())
+    }
+
     pub fn is_namespaced(self) -> bool {
         self.definition.spec().str_at("scope") != Some("Cluster")
     }

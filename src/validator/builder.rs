@@ -1,0 +1,105 @@
+//! The full validator as a library offers it.
+
+use super::outcome::{Outcome, Place};
+use super::schemas::{Stage, Typed};
+use super::{GivenDefinition, Validator};
+use crate::crd::Definitions;
+use crate::document::Node;
+use crate::finding::Finding;
+use crate::load::files::Role;
+use crate::rules::RuleSet;
+use crate::schema::{self, Input, Schema, SpecError, SwaggerSchema};
+use crate::version::KubernetesVersion;
+
+/// Sets up a [`Validator`].
+#[must_use]
+#[derive(Debug, Default)]
+pub struct ValidatorBuilder(Validator);
+
+impl Validator {
+    /// Starts with the newest bundled Kubernetes version, its default APIs and no custom kinds.
+    pub fn builder() -> ValidatorBuilder {
+        ValidatorBuilder::default()
+    }
+}
+
+impl ValidatorBuilder {
+    /// The release whose verdict to give.
+    pub fn kubernetes_version(mut self, version: KubernetesVersion) -> Self {
+        self.0.versions = vec![version];
+        self
+    }
+
+    /// Turns on an API that is off by default, such as `resource.k8s.io/v1beta1`.
+    pub fn enable_api(mut self, api_version: impl Into<String>) -> Self {
+        self.0.enabled_apis.push(api_version.into());
+        self
+    }
+
+    /// Adds the CustomResourceDefinitions among the objects in `bytes`. Of two for one kind, the first wins.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes cannot be parsed, or a CRD cannot be compiled.
+    pub fn crds(mut self, bytes: &[u8]) -> Result<Self, SpecError> {
+        for given in GivenDefinition::read_all(bytes, "the given CRDs")? {
+            self.0.add_definition(given);
+        }
+        Ok(self)
+    }
+
+    /// Adds a spec, whose models win over the bundled ones.
+    pub fn spec(mut self, spec: SwaggerSchema) -> Self {
+        self.0.specs = self.0.specs.with_spec(spec);
+        self
+    }
+
+    /// The rules of your own to apply.
+    pub fn rules(mut self, rules: RuleSet) -> Self {
+        self.0.rules = rules;
+        self
+    }
+
+    /// Passes over custom kinds that have no schema, which otherwise are errors.
+    pub fn ignore_missing_schemas(mut self, ignore: bool) -> Self {
+        self.0.ignores_missing_schemas = ignore;
+        self
+    }
+
+    /// The validator, which any number of threads can share.
+    pub fn build(self) -> Validator {
+        self.0
+    }
+}
+
+impl Schema for Validator {
+    fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
+        let place = Place { file: 0, name: "the input", role: &Role::Manifests };
+        let mut outcome = Outcome::default();
+        for node in input.documents() {
+            match node.parent() {
+                None => self.check_document(Ok(node.tree().clone()), place, &mut outcome),
+                Some(_) => findings.extend(self.check_delegated(node)),
+            }
+        }
+        self.finish(&mut outcome, &[place.name.to_owned()]);
+        let found = outcome.entries.into_iter().flat_map(|entry| entry.findings).map(|reported| reported.finding);
+        findings.extend(found.filter(|finding| finding.acknowledgement.is_none()));
+    }
+}
+
+impl Validator {
+    /// Another schema has handed over one object of its document.
+    fn check_delegated(&self, node: Node<'_>) -> Vec<Finding> {
+        let (api_version, kind) = match schema::type_meta(node) {
+            Ok(type_meta) => type_meta,
+            Err(finding) => return vec![*finding],
+        };
+        let judgement = self.check_object(
+            Typed { node, api_version, kind },
+            &Role::Manifests,
+            Stage::Finishing(&Definitions::default()),
+        );
+        judgement.unwrap_or_default().found.into_iter().map(|reported| reported.finding).collect()
+    }
+}
