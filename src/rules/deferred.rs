@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::RuleSet;
 use super::explain::Objection;
+use super::policy::Waiting;
 use super::pool::{Member, Pool, View};
 use super::truth::{Question, Truth};
 use crate::finding::Finding;
@@ -15,6 +16,7 @@ pub(crate) struct Deferred {
     pub(super) namespace: Option<Box<str>>,
     pub(super) members: Box<[(usize, Member)]>,
     pub(super) pending: Box<[Pending]>,
+    pub(super) admission: Option<Box<Waiting>>,
 }
 
 #[derive(Debug)]
@@ -53,7 +55,8 @@ impl RuleSet {
             }
         }
 
-        let mut findings = Vec::new();
+        let waiting = objects.iter().filter_map(|(number, object)| Some((*number, object.admission.as_deref()?)));
+        let mut findings = self.policies.resolve(waiting);
         for &(number, object) in &objects {
             let view = |&Question { projection, .. }: &Question| {
                 let reaches = match object.namespace.as_deref().filter(|_| !crosses(projection)) {

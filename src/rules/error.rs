@@ -20,6 +20,10 @@ impl RuleError {
         Self(Box::new(Finding::error(RULE, message)))
     }
 
+    pub(super) fn from_finding(finding: Box<Finding>) -> Self {
+        Self(finding)
+    }
+
     pub(super) fn syntax(error: &SyntaxError) -> Self {
         let mut fault = Self::without_place(&error.message).maybe_help(error.help.clone());
         fault.0.region = crate::finding::Region::point(error.position);

@@ -5,7 +5,7 @@ use super::pool::Answer;
 use super::read::{self, Read};
 use super::select::{Object, Subject};
 use crate::cel::{Bindings, Budget, CompileError, Environment, Failure, Program, Type, Value};
-use crate::document::{Node, Position};
+use crate::document::{Node, Position, ValueKind};
 
 pub(super) struct Expression {
     program: Program,
@@ -41,9 +41,13 @@ impl Expression {
         match self.program.holds(&bindings, &Budget::default()) {
             Ok(holds) => Ok(Answer::Known(holds)),
             Err(Failure::Unknown) => Ok(Answer::Unknown),
-            Err(Failure::Runtime(reason)) if reason.contains("no such key") => Ok(Answer::Absent),
+            Err(Failure::Runtime(reason)) if is_about_absence(&reason) || self.reads_null(object) => Ok(Answer::Absent),
             Err(Failure::Runtime(reason) | Failure::Unsupported(reason)) => Err(reason),
         }
+    }
+
+    fn reads_null(&self, object: Object<'_>) -> bool {
+        field_chains(&self.text).any(|names| end_of(names, object.root).kind() == ValueKind::Null)
     }
 
     /// The field that an expression about the whole object is about.
@@ -51,6 +55,10 @@ impl Expression {
         let is_whole = subject.host.is_none() && subject.node.id() == object.root.id();
         is_whole.then(|| focus(&self.text, object.root))
     }
+}
+
+fn is_about_absence(reason: &str) -> bool {
+    reason.ends_with(" is not set") || reason.ends_with(" is not there")
 }
 
 pub(super) fn fault(node: Node<'_>, error: CompileError) -> RuleError {
@@ -66,11 +74,14 @@ pub(super) fn field_chains(expression: &str) -> impl Iterator<Item = impl Iterat
     })
 }
 
+/// The last of these nested fields that `object` has.
+fn end_of<'a, 'n>(names: impl Iterator<Item = &'n str>, object: Node<'a>) -> Node<'a> {
+    names.scan(object, |node, name| node.get(name).inspect(|inner| *node = *inner)).last().unwrap_or(object)
+}
+
 /// The smallest part of `object` that holds every field that `expression` names.
 pub(super) fn focus<'a>(expression: &str, object: Node<'a>) -> Node<'a> {
-    let ends = field_chains(expression).map(|names| {
-        names.scan(object, |node, name| node.get(name).inspect(|inner| *node = *inner)).last().unwrap_or(object)
-    });
+    let ends = field_chains(expression).map(|names| end_of(names, object));
     let holds = |outer: Node<'_>, inner: Node<'_>| inner.lineage().any(|node| node.id() == outer.id());
     // A field that is only on the way to another, as in `has(object.spec) && object.spec.paused`, adds nothing.
     let join = |one: Node<'a>, other: Node<'a>| match one.lineage().find(|outer| holds(*outer, other)) {

@@ -2,7 +2,7 @@
 
 use super::select::Object;
 use crate::document::{Node, ValueKind};
-use crate::model::bundled;
+use crate::model::{Type, bundled};
 
 /// What `match` knows an object by. The caller says it, because documents differ in where they write it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +13,15 @@ pub(crate) struct Identity<'a> {
     pub must_be_named: bool,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
+    pub custom: Option<CustomKind<'a>>,
+}
+
+/// What a CustomResourceDefinition says of an object's kind.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CustomKind<'a> {
+    pub plural: &'a str,
+    pub namespaced: bool,
+    pub root: Type<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,14 +36,17 @@ impl<'a> Identity<'a> {
     /// The identity of a Kubernetes object, which may have its `apiVersion` and `kind` from the list that holds it.
     pub fn of(object: Node<'a>, api_version: &'a str, kind: &'a str) -> Self {
         let metadata = |key| object.get("metadata")?.str_at(key).filter(|text| !text.is_empty());
-        Self { api_version, kind, must_be_named: false, name: metadata("name"), namespace: metadata("namespace") }
+        Self { api_version, kind, name: metadata("name"), namespace: metadata("namespace"), ..Self::default() }
     }
 
     pub(super) fn home(self, object: Object<'_>) -> Home<'a> {
         let resource = bundled::resource(object.scope.version(), self.api_version, self.kind);
         let is_placeholder =
             || object.root.find(&["metadata", "namespace"]).is_some_and(|node| node.kind() == ValueKind::Unknown);
-        match (resource.map(|resource| resource.namespaced), self.namespace) {
+        match (
+            resource.map(|resource| resource.namespaced).or(self.custom.map(|custom| custom.namespaced)),
+            self.namespace,
+        ) {
             (Some(false), _) => Home::Cluster,
             (_, Some(namespace)) => Home::Namespace(namespace),
             (Some(true), None) if !is_placeholder() => Home::Namespace("default"),

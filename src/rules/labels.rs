@@ -37,6 +37,10 @@ impl LabelSelector {
         Ok(Self(read::entries(node)?.map(requirement).collect::<Read<_>>()?))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `None` if an unknown value decides it.
     pub fn selects_object(&self, object: Node<'_>) -> Option<bool> {
         self.selects(|key| Label::of(object, key))

@@ -38,7 +38,7 @@ pub(crate) struct Models<'a> {
 impl RuleSet {
     /// The kinds that are likely misspelt, the paths that no matched kind has, and the policies that nothing binds.
     pub(crate) fn warnings(&self, models: &Models<'_>) -> Vec<RuleWarning> {
-        let mut warnings = Vec::new();
+        let mut warnings = self.policies.warnings();
         for rule in &self.rules {
             let mut lint = Lint { file: &rule.origin, root: Vec::new(), warnings: &mut warnings };
             lint.selector(&rule.selector, models);

@@ -1,4 +1,4 @@
-//! A team's own rules: the match, project, validate format, and closures.
+//! A team's own rules: the match, project, validate format, admission policies, and closures.
 
 mod check;
 mod decide;
@@ -11,6 +11,7 @@ mod labels;
 mod lint;
 mod message;
 mod path;
+mod policy;
 mod pool;
 mod read;
 mod rule;
@@ -25,16 +26,18 @@ use std::sync::Arc;
 
 pub(crate) use deferred::Deferred;
 pub use error::RuleError;
-pub(crate) use identity::Identity;
+pub(crate) use identity::{CustomKind, Identity};
 pub(crate) use lint::{Models, RuleWarning};
 
 use crate::cursor::Scope;
 use crate::document::{self, Node};
 use crate::finding::{Finding, Severity};
+use crate::schema::{self, Input, Schema};
 use crate::wording::quote;
 use deferred::Pending;
 use explain::Objection;
 use identity::Home;
+use policy::Policies;
 use rule::{Rule, Source};
 use select::Object;
 use truth::Truth;
@@ -59,6 +62,7 @@ pub struct RuleSet {
     rules: Vec<Rule>,
     /// The projections from other objects, of all rules.
     sources: Vec<Source>,
+    policies: Policies,
     closures: Vec<(Description, Box<Closure>)>,
 }
 
@@ -118,25 +122,32 @@ impl RuleSet {
             if let Some((_, repeat)) = tree.duplicate_keys().next() {
                 return Err(RuleError::at(repeat, format!("the key {} is repeated", quote(repeat.text()))));
             }
-            self.rules.extend(rule::read_all(tree.root(), &origin, &mut self.sources)?);
+            let root = tree.root();
+            if root.get("apiVersion").or(root.get("kind")).is_some() {
+                self.policies.add(root, &origin)?;
+            } else {
+                self.rules.extend(rule::read_all(root, &origin, &mut self.sources)?);
+            }
         }
         Ok(self)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.rules.is_empty() && self.closures.is_empty()
+        self.rules.is_empty() && self.policies.descriptions().next().is_none() && self.closures.is_empty()
     }
 
     /// Each id once, with the severity and description of its first rule.
     pub(crate) fn descriptions(&self) -> impl Iterator<Item = &Description> {
         let mut seen = foldhash::HashSet::default();
         let closures = self.closures.iter().map(|(description, _)| description);
-        self.rules.iter().map(|rule| &rule.description).chain(closures).filter(move |rule| seen.insert(&rule.id))
+        let rules = self.rules.iter().map(|rule| &rule.description);
+        rules.chain(self.policies.descriptions()).chain(closures).filter(move |rule| seen.insert(&rule.id))
     }
 
     /// Reports into `scope` what the object alone decides, and returns what `resolve` needs of it.
     pub(crate) fn visit(&self, scope: &Scope, root: Node<'_>, identity: Identity<'_>) -> Option<Deferred> {
         let object = Object { scope, root };
+        let admission = self.policies.admit(scope, root, identity);
         let mut pending = Vec::new();
         for (index, rule) in self.rules.iter().enumerate() {
             let applies = rule.applies(object, identity);
@@ -159,10 +170,24 @@ impl RuleSet {
         let gathered = self.sources.iter().map(|source| source.gather(object, identity)).enumerate();
         let members: Box<[_]> =
             gathered.flat_map(|(index, members)| members.into_iter().map(move |member| (index, member))).collect();
-        (!members.is_empty() || !pending.is_empty()).then(|| {
+        (!members.is_empty() || !pending.is_empty() || admission.is_some()).then(|| {
             let namespace = if let Home::Namespace(name) = identity.home(object) { Some(name.into()) } else { None };
-            Deferred { namespace, members, pending: pending.into() }
+            Deferred { namespace, members, pending: pending.into(), admission }
         })
+    }
+}
+
+impl Schema for RuleSet {
+    fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
+        let mut deferred = Vec::new();
+        for schema::Object { node, type_meta } in input.documents().flat_map(schema::objects) {
+            // Rules work on any document. One that does not say what it is meets those that ask for no kind.
+            let (api_version, kind) = type_meta.unwrap_or(("", node.str_at("kind").unwrap_or_default()));
+            let scope = Scope::default();
+            deferred.extend(self.visit(&scope, node, Identity::of(node, api_version, kind)));
+            findings.extend(scope.into_findings());
+        }
+        findings.extend(self.resolve(deferred.iter().enumerate()).into_iter().map(|(_, finding)| finding));
     }
 }
 

@@ -52,6 +52,8 @@ fn each_operator_tells_good_from_bad_and_passes_what_it_cannot_see() {
         ("multipleOf: 0.1", "0.3", "0.35"),
         ("multipleOf: 60", "'120'", "'45'"),
         ("unique: true", "[1, 2]", "[1, 2, 1]"),
+        ("cel: 'self < 5'", "4", "5"),
+        ("not: {cel: 'self < object.a + 1 && self < 5'}", "5", "4"),
         ("not: {gt: 5}", "5", "6"),
         ("not: {anyOf: [{equals: 1}, {equals: 2}]}", "3", "2"),
         ("not: {ge: 1, le: 2}", "3", "2"),
@@ -80,6 +82,31 @@ fn exists_asks_of_each_item_and_nothing_of_no_item() {
     assert!(!passes("{path: 'a[*].b', exists: false}", "a: [{c: 1}, {b: 1}]"));
     assert!(passes("{not: {allOf: [{path: a, exists: true}, {path: b, exists: true}]}}", "a: 1"));
     assert!(!passes("{anyOf: [{path: a, exists: true}, {path: b, exists: true}]}", "c: 1"));
+}
+
+#[test]
+fn an_expression_passes_on_an_absent_field_and_fails_on_any_other_error() {
+    let rule = "validate: [{cel: \"object.spec.replicas <= 20 && object.spec[object.kind] != 1\"}]";
+    for object in
+        ["kind: A", "spec: {}", "spec: {replicas: null}", "spec: {replicas: '?'}", "{kind: A, spec: {replicas: 1}}"]
+    {
+        assert_eq!(run(rule, object), [""; 0], "{object}");
+    }
+    let rule = "validate: [{cel: 'object.spec.replicas <= 20', message: no}]";
+    assert_eq!(run(rule, "spec: {replicas: 21}"), ["0 spec.replicas: no"]);
+    assert!(run(rule, "spec: {replicas: many}")[0].contains("the expression failed"));
+}
+
+#[test]
+fn a_rule_set_is_a_schema_for_any_document() {
+    let rules = RuleSet::from_bytes(b"rules: [{id: few, severity: warning, validate: [{path: size, le: 2}]}]").unwrap();
+    let findings =
+        rules.findings(b"size: 3\n---\n{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A, size: 4}]}");
+    assert_eq!(
+        findings.iter().map(|finding| finding.path().to_string()).collect::<Vec<_>>(),
+        ["size", "items[0].size"]
+    );
+    assert!(rules.validate_bytes(b"size: 3").is_ok());
 }
 
 #[test]
@@ -192,6 +219,8 @@ fn a_fault_names_its_line() {
         ("{path: a, in: {ref: b}}", "4:29: there is no projection named `b`"),
         ("{path: a, gt: many}", "4:23: `gt` must be a number"),
         ("{path: a, multipleOf: 0}", "4:31: `multipleOf` must be a number"),
+        ("{cel: 'object.a <'}", "4:15: this expression does not compile"),
+        ("{cel: 'objet.a < 1'}", "4:15: this expression does not compile"),
         ("{path: a}", "4:10: this check has no operator"),
         ("{gt: 1}", "4:10: `gt` needs a `path`"),
         ("{path: a, gt: 1, gt: 2}", "4:26: the key `gt` is repeated"),
