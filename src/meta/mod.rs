@@ -21,7 +21,7 @@ pub(crate) use plain::{
     ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
     VALUE_FORMAT,
 };
-pub(crate) use selector::{is_empty_selector, label_selector, selects};
+pub(crate) use selector::{is_empty_selector, label_selector, label_values, selects, value_count};
 pub(crate) use webhook::webhook_client_config;
 
 use crate::finding::Rule;

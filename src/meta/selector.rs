@@ -30,8 +30,12 @@ pub(crate) fn label_selector(selector: Cursor<'_>) {
 /// The key and the operator of an expression, and the number of its values.
 pub(super) fn requirement(expression: Cursor<'_>, operators: &[&str]) {
     expression.field("key").nonzero().required(&REQUIRED).conforms(name::qualified_name, &LABEL_KEY);
-    let operator = expression.field("operator").nonzero().required(&REQUIRED).one_of(operators, &ALLOWED_VALUE);
-    match (operator.str(), expression.field("values").len()) {
+    expression.field("operator").nonzero().required(&REQUIRED).one_of(operators, &ALLOWED_VALUE);
+    value_count(expression);
+}
+
+pub(crate) fn value_count(expression: Cursor<'_>) {
+    match (expression.field("operator").str(), expression.field("values").len()) {
         (Some("In" | "NotIn"), 0) => wrong_count(expression, "at least one value"),
         (Some("Exists" | "DoesNotExist"), 1..) => wrong_count(expression, "no values"),
         (Some("Gt" | "Lt"), 0 | 2..) => wrong_count(expression, "exactly one value"),
@@ -47,7 +51,7 @@ pub(super) fn wrong_count(expression: Cursor<'_>, takes: &str) {
         .related(operator, "the operator");
 }
 
-pub(super) fn label_values(expression: Cursor<'_>) {
+pub(crate) fn label_values(expression: Cursor<'_>) {
     for value in expression.field("values").items() {
         value.conforms(name::label_value, &LABEL_VALUE);
     }

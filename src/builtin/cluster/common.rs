@@ -61,15 +61,11 @@ pub(super) fn deprecated(value: Cursor<'_>, advice: &str) {
     }
 }
 
-/// An old annotation says the same as its replacement, if both are set.
-pub(super) fn agree(old: Cursor<'_>, new: Cursor<'_>) {
-    if old.str().zip(new.str()).is_some_and(|(old, new)| old != new) {
-        old.report(
-            &ANNOTATION_CONFLICT,
-            format!("{} is {}, but {} is {}", old.name(), old.shown(), new.name(), new.shown()),
-        )
-        .related(new, "its replacement")
-        .help("remove the deprecated annotation");
+/// Two ways to say one thing agree, if both are set.
+pub(super) fn agree(one: Cursor<'_>, other: Cursor<'_>) {
+    if one.str().zip(other.str()).is_some_and(|(one, other)| one != other) {
+        let message = format!("{} is {}, but {} is {}", one.name(), one.shown(), other.name(), other.shown());
+        one.report(&ANNOTATION_CONFLICT, message).related(other, "the other setting").help("keep only one of them");
     }
 }
 

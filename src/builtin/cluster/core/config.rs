@@ -55,7 +55,7 @@ pub(crate) fn secret(object: Cursor<'_>) {
         Some("dockercfg") => secret.json(".dockercfg"),
         Some("dockerconfigjson") => secret.json(".dockerconfigjson"),
         Some("basic-auth") if secret.lacks("username") && secret.lacks("password") => {
-            secret.report_missing("the key `username` or `password`");
+            secret.report_missing("username", "the key `username` or `password`");
         }
         Some("ssh-auth") => secret.ssh_key(),
         Some("tls") => secret.tls(),
@@ -121,19 +121,21 @@ impl<'a> Secret<'a> {
             return Some((at, at.str_or("")?.as_bytes().into()));
         }
         let at = has_key(self.encoded, key).then(|| self.encoded.entry(key))?;
-        Some((at, bytes::decode(at.str_or("")?).ok()?.into()))
+        Some((at, bytes::decode(at.nonzero().str_or("")?).ok()?.into()))
     }
 
-    fn report_missing(self, what: &str) {
+    /// Reports at `key`, which is absent. `what` completes "… needs".
+    fn report_missing(self, key: &'static str, what: &str) {
         let secret_type = self.object.field("type");
         let map = if self.text.is_present() && !self.encoded.is_present() { self.text } else { self.encoded };
-        map.report(&SECRET_TYPE, format!("a Secret of type {} needs {what}", secret_type.shown()))
+        map.entry(key)
+            .report(&SECRET_TYPE, format!("a Secret of type {} needs {what}", secret_type.shown()))
             .related(secret_type, "the Secret's type");
     }
 
     fn needs(self, key: &'static str) -> Option<(Cursor<'a>, Cow<'a, [u8]>)> {
         if self.lacks(key) {
-            self.report_missing(&format!("the key {}", quote(key)));
+            self.report_missing(key, &format!("the key {}", quote(key)));
         }
         self.value(key)
     }
@@ -154,7 +156,7 @@ impl<'a> Secret<'a> {
 
     fn tls(self) {
         if self.lacks("tls.crt") && self.lacks("tls.key") {
-            return self.report_missing("the keys `tls.crt` and `tls.key`");
+            return self.report_missing("tls.crt", "the keys `tls.crt` and `tls.key`");
         }
         let (Some((certificate_at, certificate)), Some((key_at, key))) = (self.needs("tls.crt"), self.needs("tls.key"))
         else {

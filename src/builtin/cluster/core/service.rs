@@ -31,7 +31,7 @@ pub(super) enum Type {
 pub(crate) fn service(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), service_name(object), Scoped::Namespaced);
     let old_hints = annotation(object, "service.kubernetes.io/topology-aware-hints");
-    agree(old_hints, annotation(object, "service.kubernetes.io/topology-mode"));
+    agree(annotation(object, "service.kubernetes.io/topology-mode"), old_hints);
     deprecated(old_hints, "use `service.kubernetes.io/topology-mode`");
 
     let spec = object.field("spec");

@@ -102,8 +102,12 @@ pub(super) fn external_ips(spec: Cursor<'_>) {
     deprecated(external.since(36), "use a `LoadBalancer` or `NodePort` Service, or a Gateway");
 
     // The server takes any text here.
-    let requested = spec.field("loadBalancerIP");
-    if let Some(Ok(meant)) = requested.str().map(ip::legacy_address) {
-        address::standard_spelling(requested, meant, &address::IP_SPELLING);
+    let requested = spec.field("loadBalancerIP").nonzero();
+    match requested.str().map(ip::legacy_address) {
+        Some(Ok(meant)) => address::standard_spelling(requested, meant, &address::IP_SPELLING),
+        Some(Err(_)) => {
+            _ = requested.report(&address::IP_SPELLING, format!("{} is not an IP address", requested.shown()))
+        }
+        None => {}
     }
 }

@@ -29,7 +29,8 @@ const DEFAULT_NODE_PORTS: RangeInclusive<i64> = 30000..=32767;
 pub(super) fn ports(spec: Cursor<'_>, service_type: Option<Type>) {
     let ports = spec.field("ports").nonzero();
     let needs_ports = service_type.is_some_and(|service_type| service_type != Type::ExternalName)
-        && spec.field("clusterIP").str_or("").is_some_and(|address| address != "None");
+        && spec.field("clusterIP").str_or("").is_some_and(|address| address != "None")
+        && !spec.field("clusterIPs").items().any(|address| address.is("None"));
     if needs_ports && ports.is_absent() {
         ports.report_missing(&REQUIRED).help("only a headless or `ExternalName` Service can do without ports");
     }

@@ -25,7 +25,7 @@ pub(crate) fn persistent_volume(object: Cursor<'_>) {
     shared_fields(spec);
     capacity(spec.field("capacity"));
     reclaim_policy(spec);
-    node_affinity(spec);
+    node_affinity(spec.field("nodeAffinity"), source);
     spec.field("storageClassName").nonzero().conforms(name::dns_subdomain, &NAME_FORMAT);
     spec.field("volumeMode").one_of(&["Block", "Filesystem"], &ALLOWED_VALUE);
     if source.is_some_and(|source| source != "csi") {
@@ -83,9 +83,8 @@ fn reclaim_policy(spec: Cursor<'_>) {
     }
 }
 
-fn node_affinity(spec: Cursor<'_>) {
-    let affinity = spec.field("nodeAffinity");
-    if affinity.is_absent() && spec.field("local").is_present() {
+fn node_affinity(affinity: Cursor<'_>, source: Option<&str>) {
+    if affinity.is_absent() && source == Some("local") {
         affinity.report(&VOLUME_SOURCE, "a `local` volume needs `nodeAffinity`, which says which node has it");
     }
     affinity.if_present(|affinity| meta::node_selector(affinity.field("required").required(&REQUIRED)));

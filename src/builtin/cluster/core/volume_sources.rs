@@ -7,34 +7,38 @@ use crate::cursor::Cursor;
 use crate::format::name;
 use crate::meta::NAME_FORMAT;
 
+/// The server lets `flexVolume` stand beside any one source that precedes it here.
 #[rustfmt::skip]
 const SOURCES: [&str; 22] = [
-    "awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "csi", "fc", "flexVolume", "flocker",
-    "gcePersistentDisk", "glusterfs", "hostPath", "iscsi", "local", "nfs", "photonPersistentDisk", "portworxVolume",
-    "quobyte", "rbd", "scaleIO", "storageos", "vsphereVolume",
+    "awsElasticBlockStore", "cephfs", "cinder", "fc", "flocker", "gcePersistentDisk", "glusterfs", "hostPath", "iscsi",
+    "nfs", "quobyte", "rbd",
+    "flexVolume",
+    "azureDisk", "azureFile", "csi", "local", "photonPersistentDisk", "portworxVolume", "scaleIO", "storageos",
+    "vsphereVolume",
 ];
 
 /// Checks the one source of `spec`, and returns its field's name.
 pub(super) fn source(spec: Cursor<'_>, volume_name: Cursor<'_>) -> Option<&'static str> {
-    let mut written =
-        SOURCES.into_iter().map(|name| (name, spec.field(name))).filter(|(_, source)| !source.is_absent());
-    let Some((name, source)) = written.next() else {
+    let written = SOURCES.into_iter().map(|name| (name, spec.field(name))).filter(|(_, source)| !source.is_absent());
+    let Some((name, first)) = written.clone().next() else {
         spec.report(&VOLUME_SOURCE, "the volume needs a source, such as `csi`, `nfs` or `local`");
         return None;
     };
-    if let Some((_, second)) = written.next() {
-        spec.at_most_one_of(&[source, second], &VOLUME_SOURCE);
+    if let Some((_, second)) = written.clone().skip(1).find(|(name, _)| *name != "flexVolume") {
+        spec.at_most_one_of(&[first, second], &VOLUME_SOURCE);
         return None;
     }
-    match name {
-        "csi" => csi(source),
-        "hostPath" | "local" => host_path(source),
-        _ => {
-            storage_plugin(name, source, volume_name);
-            namespaces(name, source);
+    for (name, source) in written {
+        match name {
+            "csi" => csi(source),
+            "hostPath" | "local" => host_path(source),
+            _ => {
+                storage_plugin(name, source, volume_name);
+                namespaces(name, source);
+            }
         }
     }
-    source.is_present().then_some(name)
+    first.is_present().then_some(name)
 }
 
 pub(super) fn takes_mount_options(source: &str) -> bool {
