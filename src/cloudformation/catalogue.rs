@@ -75,7 +75,7 @@ Outputs:
   Url: {Value: !Ref Jobs}
 ");
 
-    /// `Ref` yields a name, an ID or a URL for this resource, and the property takes only an ARN. Use `Fn::GetAtt`.
+    /// `Ref` yields a name or a URL for this resource, and the property takes only an ARN. Use `Fn::GetAtt`.
     REF_IS_NO_ARN = Error("cfn-ref-is-no-arn", 1, "\
 Resources:
   Jobs: {Type: AWS::SQS::Queue}
@@ -84,6 +84,12 @@ Resources:
     Properties:
       Subscription: [{Protocol: sqs, Endpoint: !Ref Jobs}]
 ");
+
+    /// `Ref` yields an ID for this resource, and the property's pattern asks for an ARN. Some services take the ID all
+    /// the same; `Fn::GetAtt` always works.
+    REF_IS_AN_ID = Warning("cfn-ref-is-an-id", 1, example!(
+        "AWS::Logs::LogGroup", "KmsKeyId: !Ref Key\n  Key: {Type: AWS::KMS::Key}"
+    ));
 
     /// A function yields a list where one value is needed, or one value where a list or a mapping is.
     RESULT_TYPE = Error("cfn-result-type", 1, example!("AWS::SQS::Queue", "QueueName: !GetAZs ''"));

@@ -36,6 +36,12 @@ rules! {
         "AWS::StepFunctions::StateMachine", "RoleArn: arn:aws:iam::123456789012:role/jobs",
         "Definition: {StartAt: Begin, States: {Done: {Type: Succeed}}}"
     ));
+
+    /// Each key of a DynamoDB table or index is a `HASH` or a `RANGE` key, and is among the `AttributeDefinitions`.
+    TABLE_KEY = Error("cfn-table-key", 1, example!(
+        "AWS::DynamoDB::Table", "BillingMode: PAY_PER_REQUEST", "KeySchema: [{AttributeName: id, KeyType: HASH}]",
+        "AttributeDefinitions: [{AttributeName: Id, AttributeType: S}]"
+    ));
 }
 
 static RULE_SET: LazyLock<RuleSet> =

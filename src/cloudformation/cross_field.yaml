@@ -21,13 +21,13 @@ rules:
 
   - id: cfn-alarm-period
     match: {kind: AWS::CloudWatch::Alarm}
-    each: [Properties, "Properties.Metrics[*].MetricStat"]
     validate:
-      - anyOf:
-          - {path: Period, notIn: [0, 10, 20, 30]}
-          - {path: [Namespace, Metric.Namespace], not: {matches: ^AWS/}}
-        message: "`Period` must be at least 60 for a metric in an `AWS/` namespace"
-        help: only custom metrics have a higher resolution than a minute
+      - path: Properties.Period
+        anyOf: [{notIn: [10, 20, 30]}, {path: $.Properties.Namespace, not: {matches: ^AWS/}}]
+      - path: Properties.Metrics[*].MetricStat
+        anyOf: [{path: Period, notIn: [10, 20, 30]}, {path: Metric.Namespace, not: {matches: ^AWS/}}]
+    message: "`Period` must be at least 60 for a metric in an `AWS/` namespace"
+    help: only custom metrics have a higher resolution than a minute
 
   - id: cfn-inline-code-runtime
     match:
@@ -52,3 +52,14 @@ rules:
         anyOf: [{in: {ref: states}}, {matches: '\$\{'}]
         message: "there is no state named `{value}`"
         help: name a key of the same `States`; a branch cannot reach the states around it
+
+  - id: cfn-table-key
+    match: {kind: [AWS::DynamoDB::Table, AWS::DynamoDB::GlobalTable]}
+    each: Properties
+    project:
+      defined: AttributeDefinitions[*].AttributeName
+    validate:
+      - path: ["KeySchema[*]", "GlobalSecondaryIndexes[*].KeySchema[*]", "LocalSecondaryIndexes[*].KeySchema[*]"]
+        allOf:
+          - {path: KeyType, in: [HASH, RANGE]}
+          - {path: AttributeName, in: {ref: defined}, message: "`AttributeDefinitions` does not define the key `{value}`"}

@@ -1,6 +1,6 @@
 //! Writing an evaluated value as a tree that the walker and rules can read, with scalars converted to the schema's types.
 
-use super::catalogue::{REF_IS_NO_ARN, RESULT_TYPE, not_checked};
+use super::catalogue::{REF_IS_AN_ID, REF_IS_NO_ARN, RESULT_TYPE, not_checked};
 use super::function::{field_path, placed};
 use super::template::{Item, Template};
 use super::types::Shape;
@@ -116,6 +116,10 @@ impl<'w, 'a> Writer<'w, 'a> {
         Self { resource: item.type_name().zip(self.template.schema_of(item).map(|schema| schema.shape())), ..self }
     }
 
+    fn type_name(&self) -> &'a str {
+        self.resource.as_ref().map_or("", |(type_name, _)| type_name)
+    }
+
     fn finish(self) -> Derived<'a> {
         Derived { tree: self.builder.finish(), origins: self.origins }
     }
@@ -155,6 +159,10 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.depth -= 1;
                 self.builder.close();
             }
+            // SAM drops a null.
+            Data::Scalar(ValueKind::Null, _) if self.type_name().starts_with("AWS::Serverless::") => {
+                self.leaf(ValueKind::Unknown, "", value.at, false);
+            }
             Data::Scalar(kind, text) => {
                 let fault = self.literal_fault(value, shape);
                 let (kind, text) = if fault.is_some() { (ValueKind::Unknown, "") } else { convert(*kind, text, shape) };
@@ -172,7 +180,7 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn field(&mut self, Field { name, key, value }: &Field<'a>, parent: &Shape<'_>) {
         self.leaf(ValueKind::String, name, *key, false);
-        let type_name = self.resource.as_ref().map_or("", |(type_name, _)| type_name);
+        let type_name = self.type_name();
         match (self.depth, &**name, &value.data) {
             (1, "Properties", _) => {
                 let shape = self.resource.as_mut().map(|(_, shape)| std::mem::take(shape));
@@ -254,7 +262,8 @@ impl<'w, 'a> Writer<'w, 'a> {
                 quote(&resource.name)
             );
             let call = format!("!GetAtt {}.{}", resource.name, result.arn_attribute);
-            placed(&REF_IS_NO_ARN, value.at, message).with_help(format!("write {}", quote(&call)))
+            placed(if result.noun == "ID" { &REF_IS_AN_ID } else { &REF_IS_NO_ARN }, value.at, message)
+                .with_help(format!("write {}", quote(&call)))
         })
     }
 }

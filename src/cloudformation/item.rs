@@ -182,6 +182,10 @@ impl<'t, 'a> Context<'t, 'a> {
         let scenario =
             if named.is_empty() { "under some conditions".to_owned() } else { format!("when {}", named.join(" and ")) };
         finding.message = format!("{} ({scenario})", finding.message);
+        // A list of optional items is a common way to say "choose at least one of these parameters".
+        if named.len() > 1 && finding.rule == "schema-size" {
+            finding.severity = Severity::Warning;
+        }
         finding
     }
 

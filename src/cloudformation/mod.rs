@@ -18,6 +18,7 @@ mod parameters;
 mod policy;
 mod resource;
 mod scenario;
+mod schema;
 mod sections;
 mod template;
 #[cfg(test)]
@@ -29,6 +30,7 @@ use std::borrow::Cow;
 
 pub use function::Function;
 pub use intrinsic::{Expression, Intrinsic, Property};
+pub use schema::TemplateSchema;
 pub(crate) use types::ResourceTypes;
 
 use crate::document::Node;

@@ -10,8 +10,8 @@ use super::types::TypeSchema;
 use super::value::{Data, Field, Value};
 use super::{Entry, cross_field, graph, policy, sections};
 use crate::cursor::Scope;
-use crate::document::{Node, Step, ValueKind};
-use crate::finding::{Finding, FindingKind};
+use crate::document::{Node, Step};
+use crate::finding::{Finding, FindingKind, Severity};
 use crate::meta::FORBIDDEN_FIELD;
 use crate::rules::{Identity, RuleSet};
 use crate::wording::{self, quote};
@@ -120,6 +120,12 @@ impl<'a> Resource<'_, 'a> {
         cross_field::check(&scope, object, self.identity());
         self.rules.visit(&scope, object, self.identity());
         findings.extend(derived.findings(scope).filter(|finding| !self.is_left_to_globals(finding)));
+        // SAM accepts more forms of events and authorizers than its schema describes.
+        for finding in
+            findings.iter_mut().filter(|finding| self.item.is_serverless() && finding.rule == "schema-alternatives")
+        {
+            finding.severity = Severity::Warning;
+        }
         findings
     }
 
@@ -136,13 +142,11 @@ impl<'a> Resource<'_, 'a> {
 
     fn check_properties(&self, scope: &Scope, schema: &TypeSchema, properties: Node<'_>) {
         let type_name = self.identity().kind;
-        if self.item.is_serverless() && properties.kind() == ValueKind::Null {
-            return;
-        }
         schema.walk(scope, properties);
         policy::check(type_name, scope.cursor(properties));
-        let is_custom = type_name.starts_with("Custom::") || type_name == "AWS::CloudFormation::CustomResource";
-        for node in schema.read_only_paths().filter_map(|name| properties.get(name)).filter(|_| !is_custom) {
+        let is_provider =
+            type_name.starts_with("AWS::") && !self.item.is_serverless() && !type_name.ends_with("::CustomResource");
+        for node in schema.read_only_paths().filter_map(|name| properties.get(name)).filter(|_| is_provider) {
             let name = node.key().map(Node::shown).unwrap_or_default();
             scope.push(Finding::new(&READ_ONLY, format!("{name} is set by the service, not by a template")).at(node));
         }

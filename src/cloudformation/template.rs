@@ -141,7 +141,12 @@ impl<'a> Template<'a> {
             outputs: Section::default(),
             has_sam: has(SERVERLESS),
             has_language_extensions: has(LANGUAGE_EXTENSIONS),
-            unknown_macro: transforms.iter().copied().find(|node| !is_known(node.text())).or(root.get("Fn::Transform")),
+            unknown_macro: transforms
+                .iter()
+                .copied()
+                .find(|node| !is_known(node.text()))
+                .or(root.get("Fn::Transform"))
+                .or_else(|| rain_directive(root)),
             fuel: Cell::new(BASE_FUEL + FUEL_PER_NODE * root.descendants().count()),
         };
         template.parameters = template.section("Parameters", findings);
@@ -187,4 +192,12 @@ impl<'a> Template<'a> {
     pub fn is_exhausted(&self) -> bool {
         self.fuel.get() == 0
     }
+}
+
+/// `rain pkg` rewrites a template that has its directives, as a macro would.
+fn rain_directive(root: Node<'_>) -> Option<Node<'_>> {
+    let is_directive = |node: &Node<'_>| {
+        node.tag().is_some_and(|tag| tag.starts_with("!Rain::")) || (node.text().starts_with("Rain::") && node.is_key())
+    };
+    root.source().contains("Rain::").then(|| root.descendants().find(is_directive))?
 }

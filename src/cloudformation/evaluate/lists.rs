@@ -50,6 +50,13 @@ impl<'a> Evaluator<'_, 'a> {
         })
     }
 
+    pub(super) fn zones(&mut self, region: Operand<'a>) -> Option<Data<'a>> {
+        if region.node.kind() != ValueKind::Null {
+            self.scalar(Function::GetAZs, region)?;
+        }
+        Some(Data::Unknown(Unknown::List))
+    }
+
     pub(super) fn length(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
         self.require_extensions("`Fn::Length`", argument.node);
         Some(match self.list_argument(Function::Length, argument)?.data {

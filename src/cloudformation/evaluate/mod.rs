@@ -136,7 +136,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
             Function::Sub => self.substitute(argument),
             Function::ToJsonString => self.json_string(argument),
             Function::Cidr => self.cidr(argument, at),
-            Function::GetAZs => self.scalar(function, argument).map(|_| Data::Unknown(Unknown::List)),
+            Function::GetAZs => self.zones(argument),
             Function::Length => self.length(argument),
             Function::Transform => {
                 self.findings.push(not_checked(at, "the result of this macro"));

@@ -141,27 +141,24 @@ impl<'a> Evaluator<'_, 'a> {
     /// What `Fn::GetAtt` yields for `Resource.Attribute`.
     pub(super) fn attribute(&mut self, dotted: &str, at: Node<'a>) -> Option<Data<'a>> {
         let (name, attribute) = dotted.split_once('.')?;
-        let index = self.resource(name, "resource", at)?;
-        let resource = self.template.resources.items.get(index)?;
-        let schema = self.template.schema_of(resource)?;
+        let resources = &self.template.resources;
+        let type_name = match self.resource(name, "resource", at) {
+            Some(index) => resources.items.get(index)?.type_name()?,
+            None => resources
+                .get(name.strip_suffix("Role")?)
+                .filter(|owner| owner.is_serverless())
+                .map(|_| "AWS::IAM::Role")?,
+        };
+        let schema = self.template.types.get(type_name)?;
         if let Some(form) = schema.attribute(attribute) {
             return Some(Data::Unknown(form));
         }
         let names = schema.attribute_names();
-        if attribute.contains('{') || is_added_by_sam(resource, attribute, &names) {
+        if attribute.contains('{') || is_added_by_sam(type_name, attribute, &names) {
             return None;
         }
-        let help =
-            wording::did_you_mean(attribute, names.iter().map(String::as_str)).unwrap_or_else(|| match names.len() {
-                0 => "it has no attributes; `Ref` gives its identifier".to_owned(),
-                1..=12 => format!("it has {}", wording::list(&names, "and")),
-                _ => format!(
-                    "it has {} and more",
-                    wording::list(names.iter().filter(|name| !name.contains('.')).take(12), "and")
-                        .replace(" and ", ", ")
-                ),
-            });
-        let message = format!("{} has no attribute {}", quote(resource.type_name()?), quote(attribute));
+        let help = wording::did_you_mean(attribute, names.iter().map(String::as_str)).unwrap_or_else(|| offer(&names));
+        let message = format!("{} has no attribute {}", quote(type_name), quote(attribute));
         self.fault_with(&UNKNOWN_ATTRIBUTE, at, message, Some(help))
     }
 
@@ -242,7 +239,17 @@ impl<'a> Evaluator<'_, 'a> {
     }
 }
 
-fn is_added_by_sam(resource: &Item<'_>, attribute: &str, known: &[String]) -> bool {
-    resource.is_serverless()
+fn is_added_by_sam(type_name: &str, attribute: &str, known: &[String]) -> bool {
+    type_name.starts_with("AWS::Serverless::")
         && (known.is_empty() || SAM_PARTS.contains(&attribute.split('.').next().unwrap_or_default()))
+}
+
+fn offer(attributes: &[String]) -> String {
+    const MOST_LISTED: usize = 12;
+    let plainest = attributes.iter().filter(|name| !name.contains('.')).take(MOST_LISTED);
+    match attributes.len() {
+        0 => "it has no attributes; `Ref` gives its identifier".to_owned(),
+        1..=MOST_LISTED => format!("it has {}", wording::list(attributes, "and")),
+        _ => format!("its attributes include {}", wording::list(plainest, "and")),
+    }
 }

@@ -127,26 +127,33 @@ impl<'a> Evaluator<'_, 'a> {
         let value = self.evaluate(argument);
         let is_collection = value.may_be_list() || matches!(value.data, Data::Map(_));
         self.expect(is_collection, Function::ToJsonString, "a mapping or a list", &value)?;
-        let mut has_hole = false;
-        let text = to_json(&value, &mut has_hole).to_string();
-        self.template.spend(text.len() / BYTES_PER_STEP).then(|| Pieces { text, has_hole }.finish())
+        let mut json = Pieces::default();
+        write_json(&value, &mut json);
+        self.template.spend(json.text.len() / BYTES_PER_STEP).then(|| json.finish())
     }
 }
 
-fn to_json(value: &Value<'_>, has_hole: &mut bool) -> serde_json::Value {
-    let is_present = |value: &Value<'_>| !matches!(value.data, Data::Absent);
-    match &value.data {
-        Data::Scalar(ValueKind::Null, _) | Data::Absent => serde_json::Value::Null,
-        Data::Scalar(ValueKind::String, text) => (**text).into(),
-        Data::Scalar(_, text) => text.parse().unwrap_or_else(|_| (**text).into()),
-        Data::List(items) => items.iter().filter(|item| is_present(item)).map(|item| to_json(item, has_hole)).collect(),
-        Data::Map(fields) => {
-            let present = fields.iter().filter(|field| is_present(&field.value));
-            present.map(|field| (&*field.name, to_json(&field.value, has_hole))).collect()
-        }
+/// Keeps the order of keys, as CloudFormation does.
+fn write_json(value: &Value<'_>, json: &mut Pieces) {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let (brackets, members): (_, Vec<_>) = match &value.data {
+        Data::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
+        Data::Map(fields) => (['{', '}'], fields.iter().map(|field| (Some(&field.name), &field.value)).collect()),
+        Data::Scalar(ValueKind::String, text) => return json.text.push_str(&quoted(text)),
+        Data::Scalar(ValueKind::Null, _) | Data::Absent => return json.text.push_str("null"),
+        Data::Scalar(_, text) => return json.text.push_str(text),
         Data::Unknown(_) => {
-            *has_hole = true;
-            HOLE.into()
+            json.has_hole = true;
+            return json.text.push_str(&quoted(HOLE));
         }
+    };
+    json.text.push(brackets[0]);
+    for (index, (key, member)) in
+        members.into_iter().filter(|(_, member)| !matches!(member.data, Data::Absent)).enumerate()
+    {
+        json.text.extend((index > 0).then_some(','));
+        json.text.extend(key.map(|key| quoted(key) + ":"));
+        write_json(member, json);
     }
+    json.text.push(brackets[1]);
 }

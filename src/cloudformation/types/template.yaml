@@ -25,7 +25,6 @@ definitions:
         type: array
         items:
           type: object
-          additionalProperties: false
           required: [Assert]
           properties: {Assert: {}, AssertDescription: {type: string}}
   Parameter:
