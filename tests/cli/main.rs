@@ -2,4 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
 
+mod acknowledgements;
+mod basics;
+mod catalogue;
+mod configuration;
+mod examples;
 mod harness;
+mod reports;
+mod samples;
