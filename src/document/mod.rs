@@ -11,6 +11,7 @@ mod limits;
 mod node;
 mod path;
 mod scalar;
+mod secret;
 mod split;
 mod tree;
 mod yaml;

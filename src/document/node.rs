@@ -246,15 +246,6 @@ impl<'a> Node<'a> {
         self.key().is_some_and(|key| key.id == self.id)
     }
 
-    /// Whether this is part of what a Secret holds, which no report may show.
-    pub(crate) fn is_secret(self) -> bool {
-        let holds_secret = |field: Node<'_>| {
-            field.key().is_some_and(|key| !matches!(key.text(), "apiVersion" | "kind" | "metadata" | "type"))
-                && field.parent().and_then(|object| object.str_at("kind")) == Some("Secret")
-        };
-        !self.is_key() && self.lineage().any(holds_secret)
-    }
-
     /// This value as a message names it: quoted and shortened, or described if it is secret or no scalar.
     pub(crate) fn shown(self) -> String {
         match self.kind() {

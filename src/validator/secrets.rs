@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use crate::document::{Node, Tree};
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
 /// Whether text that could not be parsed may hold a Secret's values, and so must not be shown at all.
 pub(super) fn may_hold_secret(source: &str) -> bool {
     let names_the_kind = |(at, word): (usize, &str)| {
@@ -18,7 +16,7 @@ pub(super) fn may_hold_secret(source: &str) -> bool {
 /// The source with a star for each character of a Secret's values, and of the comments that may repeat them.
 pub(super) fn masked_source(tree: &Tree) -> Cow<'_, str> {
     let source = tree.source();
-    let secrets: Vec<_> = tree.root().descendants().filter(|node| is_secret_object(*node)).collect();
+    let secrets: Vec<_> = tree.root().descendants().filter(|node| node.is_secret_object()).collect();
     if secrets.is_empty() {
         return source.into();
     }
@@ -30,7 +28,7 @@ pub(super) fn masked_source(tree: &Tree) -> Cow<'_, str> {
     let scalars = |node| Node::descendants(node).filter(|node| !node.is_collection());
     scalars(tree.root()).for_each(|scalar| classify(scalar, Class::Shown));
     for secret in secrets {
-        let values = scalars(secret).filter(|scalar| !scalar.is_key() && is_held_by(secret, *scalar));
+        let values = scalars(secret).filter(|scalar| scalar.is_secret());
         values.for_each(|value| classify(value, Class::Hidden));
     }
     let mask = |(at, c): (usize, char)| match classes[at] {
@@ -42,29 +40,10 @@ pub(super) fn masked_source(tree: &Tree) -> Cow<'_, str> {
     source.char_indices().map(mask).collect::<String>().into()
 }
 
-fn is_held_by(secret: Node<'_>, value: Node<'_>) -> bool {
-    let field = value.lineage().take_while(|node| node.id() != secret.id()).last();
-    let is_named = |node: Option<Node<'_>>, names: &[&str]| {
-        node.and_then(Node::key).is_some_and(|key| names.contains(&key.text()))
-    };
-    !is_named(field, &["apiVersion", "kind", "metadata", "type"]) || is_named(Some(value), &[LAST_APPLIED])
-}
-
 #[derive(Clone, Copy)]
 enum Class {
     Shown,
     Hidden,
     /// Punctuation, comments, and values that a merge replaced.
     Between,
-}
-
-/// Generous, since a Secret whose kind is misspelt or missing is still one.
-fn is_secret_object(node: Node<'_>) -> bool {
-    let is_misspelt = |kind: &str| kind == "Secret" || crate::wording::closest(kind, ["Secret"]).is_some();
-    let list = || node.parent()?.parent()?.str_at("kind");
-    node.get("stringData").is_some()
-        || match node.str_at("kind") {
-            Some(kind) => is_misspelt(kind) && (node.get("name").is_none() || node.get("data").is_some()),
-            None => node.get("data").is_some() && (node.parent().is_none() || list() == Some("SecretList")),
-        }
 }

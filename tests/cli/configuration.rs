@@ -52,7 +52,7 @@ fn a_fault_is_refused_with_its_line() {
         ("ruleset: 99\n", "the newest is 1"),
         ("version: 2\n", "reads version 1"),
         ("exclude: ['a[']\n", "is no glob"),
-        ("sops: [\n", ".validate.yaml:2:1"),
+        ("sops: [\n", ".validate.yaml:1:8"),
     ];
     for (text, complaint) in faults {
         Project::with(&[(".validate.yaml", text), ("web.yaml", DEPLOYMENT)]).run("web.yaml").expect(2, complaint);
