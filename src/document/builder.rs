@@ -1,5 +1,7 @@
 //! Writing a tree, node by node in document order.
 
+use std::sync::{Arc, OnceLock};
+
 use foldhash::{HashMap, HashMapExt};
 
 use super::tree::Slot;
@@ -22,25 +24,23 @@ pub(crate) struct Builder {
 impl Builder {
     /// A tree whose spans refer to `source`, which starts at `origin` in its file.
     pub fn new(source: &str, origin: Position) -> Self {
-        let tree = Tree {
-            source: source.to_owned(),
-            rewritten: String::new(),
-            origin,
-            slots: Vec::new(),
-            tags: Vec::new(),
-            duplicates: Vec::new(),
-            oddities: Vec::new(),
-            milestones: Default::default(),
-        };
-        Self { tree, parent: 0, children: 0, depth: 0 }
+        Self::over(source.into(), origin, Arc::default())
     }
 
-    /// A tree that shares the source of `original`, so that findings keep their positions.
+    /// For a parser, which attaches the source once it has succeeded.
+    pub(super) fn starting_at(origin: Position) -> Self {
+        Self::over(Arc::default(), origin, Arc::default())
+    }
+
+    /// A tree that shares the source of `original`, so that findings keep their positions. It copies nothing.
     pub fn derive(original: &Tree) -> Self {
-        let mut builder = Self::new(original.source(), original.origin());
-        builder.tree.slots.reserve(original.slots.len());
-        builder.tree.oddities.clone_from(&original.oddities);
-        builder
+        Self::over(Arc::clone(&original.source), original.origin, Arc::clone(&original.milestones))
+    }
+
+    fn over(source: Arc<str>, origin: Position, milestones: Arc<OnceLock<Vec<Position>>>) -> Self {
+        let (rewritten, slots, tags, duplicates, oddities) = Default::default();
+        let tree = Tree { source, rewritten, origin, slots, tags, duplicates, oddities, milestones };
+        Self { tree, parent: 0, children: 0, depth: 0 }
     }
 
     pub fn scalar(&mut self, kind: ValueKind, style: Style, text: &str, span: Span) {
@@ -95,6 +95,11 @@ impl Builder {
         if let Some(tag) = node.tag() {
             self.tag(tag);
         }
+    }
+
+    /// Carries over what is amiss with the text, for a tree that replaces the whole of `original`.
+    pub fn keep_oddities(&mut self, original: &Tree) {
+        self.tree.oddities.extend(&original.oddities);
     }
 
     pub fn note(&mut self, oddity: Oddity, at: Span) {

@@ -36,7 +36,7 @@ pub(super) struct Composer<'s> {
 
 impl<'s> Composer<'s> {
     pub fn new(source: &'s str, origin: Position) -> Self {
-        let mut builder = Builder::new("", origin);
+        let mut builder = Builder::starting_at(origin);
         builder.tree.slots.reserve((source.len() / BYTES_PER_NODE + 8).min(1 << 16));
         let (anchors, references, typed_keys) = Default::default();
         Self { source, builder, end: 0, anchors, references, typed_keys, objection: None }
@@ -148,7 +148,7 @@ impl<'s> Composer<'s> {
     }
 
     pub fn finish(mut self) -> Result<Tree, Fault> {
-        self.builder.tree.source = self.source.to_owned();
+        self.builder.tree.source = self.source.into();
         if self.objection.is_some() || !self.typed_keys.is_empty() {
             let is_for_kubectl = !bypasses_kubectl(self.builder.tree.root());
             for key in std::mem::take(&mut self.typed_keys) {

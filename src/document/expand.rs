@@ -22,7 +22,8 @@ impl References {
 
 /// A copy keeps the span of its original, since that is where a mistake in it is mended.
 pub(super) fn expand(written: Tree, references: &References) -> Result<Tree, Fault> {
-    let mut expander = Expander { references, builder: Builder::new("", written.origin), budget: Default::default() };
+    let mut expander =
+        Expander { references, builder: Builder::starting_at(written.origin), budget: Default::default() };
     expander.write(Reached { node: written.root(), alias: None })?;
     let mut builder = expander.builder;
     (builder.tree.source, builder.tree.rewritten) = (written.source, written.rewritten);

@@ -17,13 +17,13 @@ pub(crate) fn parse_json(text: &str) -> Result<Tree, SyntaxError> {
 
 /// Parses the value that `text` starts with. The tree's source ends where the value does.
 pub(super) fn parse_first(text: &str, origin: Position) -> Result<Tree, Fault> {
-    let mut parser = Parser { text, at: 0, builder: Builder::new("", origin), unescaped: String::new() };
+    let mut parser = Parser { text, at: 0, builder: Builder::starting_at(origin), unescaped: String::new() };
     parser.builder.tree.slots.reserve((text.len() / 8).min(256));
     parser.value()?;
     if parser.at > limits::DOCUMENT_BYTES {
         return Err(limits::too_large());
     }
-    parser.builder.tree.source = text[..parser.at].to_owned();
+    parser.builder.tree.source = text[..parser.at].into();
     Ok(parser.builder.finish())
 }
 

@@ -1,6 +1,6 @@
 //! The storage of one parsed document.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::{Node, ValueKind};
 
@@ -101,7 +101,8 @@ pub(crate) enum Oddity {
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    pub(super) source: String,
+    /// Shared with derived trees, like the milestones.
+    pub(super) source: Arc<str>,
     /// The text of scalars that are no slice of the source.
     pub(super) rewritten: String,
     pub(super) origin: Position,
@@ -110,7 +111,7 @@ pub(crate) struct Tree {
     pub(super) duplicates: Vec<(NodeId, NodeId)>,
     pub(super) oddities: Vec<(Oddity, u32)>,
     /// The position of every `MILESTONE_BYTES`th byte.
-    pub(super) milestones: OnceLock<Vec<Position>>,
+    pub(super) milestones: Arc<OnceLock<Vec<Position>>>,
 }
 
 impl Tree {

@@ -31,6 +31,7 @@ impl Filling {
         }
         let substitution = Substitution { values: &self.values, takes_defaults: !self.placeholders };
         let mut filler = Filler { decrypts, builder: Builder::derive(tree), has_changed: false };
+        filler.builder.keep_oddities(tree);
         filler.write(root, substitutes.then_some(substitution));
         filler.has_changed.then(|| filler.builder.finish())
     }
