@@ -8,5 +8,7 @@ mod catalogue;
 mod configuration;
 mod examples;
 mod harness;
+mod input;
 mod reports;
 mod samples;
+mod values;

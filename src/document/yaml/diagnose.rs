@@ -134,7 +134,7 @@ fn cause_in(line: &str) -> Option<(usize, &'static str, &'static str)> {
     if line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>") || line.trim_end() == "=======" {
         return Some((0, "the file has an unresolved merge conflict", "resolve it, and remove the markers"));
     }
-    let is_bare = |at: &usize| !line[..*at].contains('#') && line[..*at].matches(['"', '\'']).count() % 2 == 0;
+    let is_bare = |at: &usize| !line[..*at].contains('#') && line[..*at].matches(['"', '\'']).count().is_multiple_of(2);
     if let Some(at) = line.find("{{").or_else(|| line.find("{%")).filter(is_bare) {
         let help =
             "validate the rendered output, as in `helm template . | validate`; quote the braces if they are text";

@@ -150,7 +150,7 @@ fn without_properties(mut written: &str) -> &str {
 }
 
 fn escaped_slash(inner: &str) -> Option<usize> {
-    let is_escape = |at: &usize| inner[..*at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
+    let is_escape = |at: &usize| inner[..*at].bytes().rev().take_while(|&byte| byte == b'\\').count().is_multiple_of(2);
     inner.match_indices("\\/").map(|(at, _)| at).find(is_escape)
 }
 
