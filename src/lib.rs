@@ -12,6 +12,8 @@ mod document;
 mod engine;
 mod finding;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod load;
 mod meta;
 mod model;
