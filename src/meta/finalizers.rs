@@ -1,6 +1,7 @@
 //! Finalizers.
 
 use super::example;
+use super::kinds::needs_qualified_finalizers;
 use crate::cursor::Cursor;
 use crate::finding::{Rule, rules};
 use crate::format::name;
@@ -19,7 +20,7 @@ rules! {
 
 pub(super) fn finalizers(finalizers: Cursor<'_>, object: Cursor<'_>) {
     for item in finalizers.items() {
-        finalizer(item, if needs_domain(object) { &FINALIZER } else { &UNQUALIFIED_FINALIZER });
+        finalizer(item, if needs_qualified_finalizers(object) { &FINALIZER } else { &UNQUALIFIED_FINALIZER });
     }
     let find = |name| finalizers.items().find(|item| item.is(name));
     if let (Some(orphan), Some(foreground)) = (find("orphan"), find("foregroundDeletion")) {
@@ -35,26 +36,5 @@ pub(crate) fn finalizer(item: Cursor<'_>, unqualified: &'static Rule) {
     if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
         item.report(unqualified, format!("the finalizer {} has no domain", item.shown()))
             .help("write it like `example.com/cleanup`");
-    }
-}
-
-fn needs_domain(object: Cursor<'_>) -> bool {
-    let api_version = object.field("apiVersion").str().unwrap_or_default();
-    let kind = object.field("kind").str().unwrap_or_default();
-    match api_version.split_once('/').map_or("", |(group, _)| group) {
-        "" => api_version == "v1" && kind != "Event",
-        "scheduling.k8s.io" => kind == "PriorityClass",
-        "apps"
-        | "autoscaling"
-        | "batch"
-        | "certificates.k8s.io"
-        | "discovery.k8s.io"
-        | "events.k8s.io"
-        | "flowcontrol.apiserver.k8s.io"
-        | "networking.k8s.io"
-        | "rbac.authorization.k8s.io"
-        | "resource.k8s.io"
-        | "storage.k8s.io" => true,
-        _ => false,
     }
 }

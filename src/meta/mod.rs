@@ -3,6 +3,7 @@
 pub(crate) mod address;
 mod embedded;
 mod finalizers;
+mod kinds;
 mod label;
 mod node_selector;
 mod object;

@@ -1,6 +1,6 @@
 //! `metadata`, and above all the object's name.
 
-use super::{RANGE, REQUIRED, annotations, finalizers, labels, owners, size};
+use super::{RANGE, REQUIRED, annotations, finalizers, kinds, labels, owners, size};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name};
@@ -35,10 +35,11 @@ pub(crate) fn object_meta(metadata: Cursor<'_>, name_format: NameFormat, scoped:
     if scoped == Scoped::Namespaced {
         metadata.field("namespace").nonzero().conforms(name::dns_label, &OBJECT_NAME);
     }
-    metadata.field("generation").at_least(0, &RANGE);
     labels(metadata.field("labels"));
     annotations(metadata.field("annotations"));
     if let Some(object) = metadata.node().and_then(|node| node.parent()).map(|node| metadata.scope().cursor(node)) {
+        let generation = metadata.field("generation");
+        generation.only_if(generation.is_present() && kinds::keeps_generation(object)).at_least(0, &RANGE);
         owners::owner_references(metadata.field("ownerReferences"));
         finalizers::finalizers(metadata.field("finalizers"), object);
         size::object_size(object);

@@ -50,8 +50,10 @@ pub(super) fn has_key(map: Cursor<'_>, key: &str) -> bool {
     map.node().is_some_and(|map| map.get(key).is_some())
 }
 
-pub(super) fn has_annotation(object: Cursor<'_>, key: &str) -> bool {
-    has_key(object.field("metadata").field("annotations"), key)
+/// The key of an annotation that counts whatever its value, null included.
+pub(super) fn annotation_key<'a>(object: Cursor<'a>, key: &'static str) -> Cursor<'a> {
+    let annotations = object.field("metadata").field("annotations");
+    annotations.entries().map(|(name, _)| name).find(|name| name.is(key)).unwrap_or(annotations.entry(key))
 }
 
 /// Warns of `value` if it is set.

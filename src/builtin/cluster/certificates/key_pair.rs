@@ -1,6 +1,7 @@
 //! The certificate and the private key of a TLS Secret.
 
-use super::der::{INTEGER, PublicKey, Reader, SEQUENCE, Signed};
+use super::certificate::Certificate;
+use super::der::{Reader, SEQUENCE};
 use super::pem;
 
 pub(crate) enum Fault {
@@ -11,7 +12,7 @@ pub(crate) enum Fault {
 
 pub(crate) fn check(certificates: &[u8], key: &[u8]) -> Result<(), Fault> {
     let certificate = pem::blocks(certificates).find(|block| block.label == "CERTIFICATE").ok_or(Fault::Certificate)?;
-    let public = public_key(&certificate.der).ok_or(Fault::Certificate)?;
+    let public = Certificate::parse(&certificate.der).ok_or(Fault::Certificate)?.key;
     let private = pem::blocks(key).find(|block| block.label.ends_with("PRIVATE KEY"));
     let private = private.filter(|block| Reader(&block.der).next(SEQUENCE).is_some()).ok_or(Fault::Key)?;
     // An RSA private key repeats its modulus. Other keys need not hold their public half.
@@ -19,15 +20,4 @@ pub(crate) fn check(certificates: &[u8], key: &[u8]) -> Result<(), Fault> {
         Some(modulus) if memchr::memmem::find(&private.der, modulus).is_none() => Err(Fault::Mismatch),
         _ => Ok(()),
     }
-}
-
-fn public_key(certificate: &[u8]) -> Option<PublicKey<'_>> {
-    const VERSION: u8 = 0xa0;
-    let mut fields = Signed::parse(certificate)?.fields;
-    fields.next(VERSION);
-    // The serial number, the signature's algorithm, the issuer, the validity and the subject.
-    for tag in [INTEGER, SEQUENCE, SEQUENCE, SEQUENCE, SEQUENCE] {
-        fields.next(tag)?;
-    }
-    PublicKey::read(&mut fields)
 }

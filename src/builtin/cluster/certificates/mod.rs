@@ -1,10 +1,14 @@
 //! The group `certificates.k8s.io`.
 
+mod certificate;
 mod der;
 pub(super) mod key_pair;
 mod pem;
 mod request;
 
+use foldhash::HashSet;
+
+use self::certificate::Certificate;
 use super::common::{named, needed};
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
@@ -13,7 +17,7 @@ use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, OBJECT_NAME,
 
 rules! {
     /// The `request` of a CertificateSigningRequest is a PEM `CERTIFICATE REQUEST`, signed with its own key and then
-    /// encoded as base64. The `trustBundle` of a ClusterTrustBundle is PEM certificates alone.
+    /// encoded as base64. The `trustBundle` of a ClusterTrustBundle is the PEM certificates of CAs, each once.
     PEM_CONTENT = Error("pem-content", 1, example!(
         "certificates.k8s.io/v1", "CertificateSigningRequest", "spec:", "  signerName: example.com/signer",
         "  usages: [client auth]", "  request: aGVsbG8="
@@ -54,12 +58,24 @@ pub(super) fn trust_bundle(object: Cursor<'_>) {
         metadata.field("name").nonzero().conforms(|name| bundle_name(name, signer), &OBJECT_NAME);
     }
     let bundle = needed(spec, "trustBundle").max_len(1024 * 1024, &TOO_LONG);
-    let Some(text) = bundle.str() else { return };
-    let blocks: Vec<_> = pem::blocks(text.as_bytes()).collect();
-    let is_certificate = |block: &pem::Block| block.label == "CERTIFICATE" && der::Signed::parse(&block.der).is_some();
-    bundle.fail_if(blocks.is_empty() || !blocks.iter().all(is_certificate), &PEM_CONTENT, || {
-        "`trustBundle` must hold one or more PEM certificates, and no other block".into()
-    });
+    if let Some(Err(fault)) = bundle.str().map(trust_anchors) {
+        bundle.report(&PEM_CONTENT, format!("`trustBundle` {fault}"));
+    }
+}
+
+/// The error completes "`trustBundle` …".
+fn trust_anchors(text: &str) -> Result<(), &'static str> {
+    let mut seen = HashSet::default();
+    for block in pem::blocks(text.as_bytes()) {
+        let certificate = Certificate::parse(&block.der).filter(|_| block.label == "CERTIFICATE");
+        if !certificate.ok_or("holds a PEM block that is no certificate")?.is_authority() {
+            return Err("holds a certificate that is not a CA's");
+        }
+        if !seen.insert(block.der) {
+            return Err("holds the same certificate twice");
+        }
+    }
+    if seen.is_empty() { Err("holds no PEM certificate") } else { Ok(()) }
 }
 
 /// A signer's bundle has the signer's name before its own, with `:` for `/`.

@@ -142,10 +142,9 @@ impl<'a> Secret<'a> {
 
     fn json(self, key: &'static str) {
         let Some((at, value)) = self.needs(key) else { return };
-        let parsed =
-            serde_json::from_str::<Option<HashMap<Cow<'_, str>, IgnoredAny>>>(&String::from_utf8_lossy(&value))
-                .map(drop);
-        at.fail_if(parsed.is_err(), &SECRET_TYPE, || format!("{} must hold a JSON object", quote(key)));
+        let is_object = matches!(value.trim_ascii(), [b'{', ..] | b"null")
+            && serde_json::from_str::<IgnoredAny>(&String::from_utf8_lossy(&value)).is_ok();
+        at.fail_if(!is_object, &SECRET_TYPE, || format!("{} must hold a JSON object", quote(key)));
     }
 
     fn ssh_key(self) {

@@ -1,7 +1,7 @@
 //! Service: its type, and the fields that depend on the type.
 
 use super::{service_addresses, service_ports};
-use crate::builtin::cluster::common::{DEPRECATED_SETTING, agree, annotation, deprecated, has_annotation};
+use crate::builtin::cluster::common::{DEPRECATED_SETTING, agree, annotation, annotation_key, deprecated};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name};
@@ -115,11 +115,10 @@ fn load_balancer(object: Cursor<'_>, service_type: Option<Type>) {
     // The annotation counts only where the field is absent.
     let annotated = annotation(object, SOURCE_RANGES).only_if(ranges.is_absent());
     if service_type.is_some_and(|service_type| service_type != Type::LoadBalancer) {
-        for setting in [class, ranges, annotated, spec.field("allocateLoadBalancerNodePorts")] {
+        let key = annotation_key(object, SOURCE_RANGES).only_if(ranges.is_absent());
+        for setting in [class, ranges, key, spec.field("allocateLoadBalancerNodePorts")] {
             misfit(setting, spec, "`type: LoadBalancer`");
         }
-        let is_null = annotated.is_absent() && ranges.is_absent() && has_annotation(object, SOURCE_RANGES);
-        annotated.fail_if(is_null, &SERVICE_TYPE, || format!("{} needs `type: LoadBalancer`", annotated.name()));
         return;
     }
     class.conforms(name::qualified_name, &NAME_FORMAT);

@@ -9,7 +9,7 @@ use crate::builtin::cluster::common::{needed, port_name, port_number, protocol};
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{DUPLICATE_ITEM, NAME_FORMAT, REQUIRED, example};
+use crate::meta::{DUPLICATE_ITEM, NAME_FORMAT, RANGE, REQUIRED, example};
 
 rules! {
     /// Two ports of a Service have the same number and protocol, or ask for the same node port. Only entries with
@@ -37,6 +37,9 @@ pub(super) fn ports(spec: Cursor<'_>, service_type: Option<Type>) {
     for port in ports.items() {
         port_name(port, ports);
         service_port(port);
+        if service_type == Some(Type::LoadBalancer) && !spec.version_at_least(33) {
+            not_the_kubelets(port.field("port"));
+        }
     }
     if ports.len() > 1 {
         unique(ports.items().map(|port| port.field("name").nonzero()), &DUPLICATE_ITEM);
@@ -50,6 +53,12 @@ fn service_port(port: Cursor<'_>) {
     protocol(port.field("protocol").nonzero());
     port_number(port.field("targetPort").nonzero()).conforms(name::port_name, &NAME_FORMAT);
     port.field("appProtocol").conforms(name::qualified_name, &NAME_FORMAT);
+}
+
+fn not_the_kubelets(number: Cursor<'_>) {
+    number.fail_if(number.int() == Some(10250), &RANGE, || {
+        "before Kubernetes 1.33 a load balancer cannot expose port 10250, which is the kubelet's".into()
+    });
 }
 
 fn unique_with_protocol(ports: Cursor<'_>, name: &'static str) {

@@ -2,7 +2,7 @@
 
 use super::claim::{access_modes, storage_size};
 use super::volume_sources;
-use crate::builtin::cluster::common::{DEPRECATED_SETTING, annotation, deprecated, named};
+use crate::builtin::cluster::common::{DEPRECATED_SETTING, annotation, annotation_key, deprecated, named};
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::Cursor;
 use crate::finding::rules;
@@ -32,7 +32,7 @@ pub(crate) fn persistent_volume(object: Cursor<'_>) {
         spec.field("volumeAttributesClassName").since(34).forbidden("without a `csi` source", &FORBIDDEN_FIELD);
     }
 
-    let options = annotation(object, "volume.beta.kubernetes.io/mount-options");
+    let options = annotation_key(object, "volume.beta.kubernetes.io/mount-options");
     if source.is_some_and(|source| !volume_sources::takes_mount_options(source)) {
         options.forbidden("for this sort of volume", &FORBIDDEN_FIELD);
     }

@@ -29,11 +29,7 @@ pub(crate) fn storage_class(object: Cursor<'_>) {
 pub(crate) fn volume_attributes_class(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     provisioner(needed(object, "driverName"));
-    let map = object.field("parameters").nonempty().required(&REQUIRED);
-    parameters(map);
-    for (_, value) in map.entries() {
-        value.nonzero().required(&REQUIRED);
-    }
+    parameters(object.field("parameters").nonempty().required(&REQUIRED));
 }
 
 fn provisioner(driver: Cursor<'_>) {
