@@ -37,3 +37,6 @@ pub(crate) fn find(id: &str) -> Option<&'static Rule> {
 pub(crate) fn can_be_accepted(id: &str) -> bool {
     UNPARSABLE.iter().all(|rule| rule.id != id)
 }
+
+#[cfg(test)]
+mod tests;

@@ -10,5 +10,6 @@ mod examples;
 mod harness;
 mod input;
 mod reports;
+mod repositories;
 mod samples;
 mod values;

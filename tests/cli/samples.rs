@@ -1,5 +1,7 @@
 //! Small manifests that many tests start from.
 
+use crate::harness::Project;
+
 pub const DEPLOYMENT: &str = "\
 apiVersion: apps/v1
 kind: Deployment
@@ -24,4 +26,34 @@ pub const WIDGET: &str = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n 
 /// The Deployment, with `imagee` on line 14.
 pub fn misspelt() -> String {
     DEPLOYMENT.replace("image:", "imagee:")
+}
+
+/// A Deployment that leaves its labels, image and volume to kustomize.
+pub const BARE: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      \
+    containers:\n      - name: server\n        volumeMounts: [{name: data, mountPath: /data}]\n";
+pub const PATCH: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  template:\n    spec:\n      \
+    containers:\n      - {name: server, image: nginx}\n      - {name: old, $patch: delete}\n      \
+    volumes: [{name: data, emptyDir: {}}]\n";
+
+/// A base, and an overlay that completes it.
+pub fn overlaid() -> Project {
+    Project::with(&[
+        ("base/kustomization.yaml", "resources: [web.yaml, binding.yaml]\ncommonLabels: {app: web}\n"),
+        ("base/web.yaml", BARE),
+        (
+            "base/binding.yaml",
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRoleBinding\nmetadata: {name: web}\n\
+            roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: default}]\n",
+        ),
+        (
+            "prod/kustomization.yaml",
+            "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n\
+            namespace: prod\nresources: [../base]\npatches:\n- path: web.yaml\n\
+            - {path: ops.yaml, target: {kind: Deployment}}\n\
+            configMapGenerator: [{name: scheduler, files: [config=scheduler.yaml]}]\n",
+        ),
+        ("prod/web.yaml", PATCH),
+        ("prod/ops.yaml", "- {op: add, path: /spec/replicas, value: 3}\n"),
+        ("prod/scheduler.yaml", "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"),
+    ])
 }

@@ -1,0 +1,142 @@
+//! `validate` beside kubeconform, as whole processes, in one run.
+//!
+//! `cargo bench --bench compare -- INPUTS [--schemas DIR] [--crd DIR]`; docs/performance.md has the method.
+
+use std::error::Error;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+/// Each program runs at least `ROUNDS` times and for this long. The median counts.
+const LEAST_TIME: Duration = Duration::from_secs(2);
+const ROUNDS: usize = 3;
+
+#[derive(Parser)]
+struct Options {
+    /// A folder of manifests, or one with one.yaml, tree/, stream.yaml, stream10.yaml and custom.yaml
+    inputs: PathBuf,
+    /// kubeconform's JSON Schemas [default: INPUTS/schemas]
+    #[arg(long)]
+    schemas: Option<PathBuf>,
+    /// The CRDs of the custom resources
+    #[arg(long)]
+    crd: Option<PathBuf>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+struct Case {
+    name: String,
+    input: PathBuf,
+    is_piped: bool,
+    needs_crds: bool,
+    has_peer: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    time: Duration,
+    peak_kib: Option<u64>,
+}
+
+fn main() -> Fallible<()> {
+    let options = Options::parse();
+    let threads = std::thread::available_parallelism()?.get();
+    println!("| Input | kubeconform | validate | Ratio | One thread | Reading alone |\n|---|---|---|---|---|---|");
+    for case in cases(&options) {
+        let ours = measure(&case, &ours(&options, &case, threads))?;
+        let alone = measure(&case, &self::ours(&options, &case, 1))?;
+        let peer = case.has_peer.then(|| measure(&case, &peer(&options, threads))).transpose()?;
+        let ratio = |other: Cost| other.time.as_secs_f64() / ours.time.as_secs_f64();
+        let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer)))).unwrap_or_default();
+        let start = Instant::now();
+        read_all(&case.input)?;
+        let reading = Cost { time: start.elapsed(), peak_kib: None };
+        println!("| {} | {peer} | {ours} | {lead} | {:.2} times as long | {reading} |", case.name, ratio(alone));
+    }
+    Ok(())
+}
+
+fn cases(options: &Options) -> Vec<Case> {
+    let case = |name: &str, is_piped| Case {
+        name: format!("`{name}`{}", if is_piped { ", piped" } else { "" }),
+        input: options.inputs.join(name),
+        is_piped,
+        needs_crds: matches!(name, "custom.yaml" | "."),
+        has_peer: name != "stream10.yaml",
+    };
+    if !options.inputs.join("stream10.yaml").is_file() {
+        return vec![case(".", false)];
+    }
+    let standard =
+        [("one.yaml", false), ("tree", false), ("stream.yaml", false), ("stream.yaml", true), ("stream10.yaml", true)];
+    standard
+        .into_iter()
+        .chain(options.crd.is_some().then_some(("custom.yaml", false)))
+        .map(|(name, is_piped)| case(name, is_piped))
+        .collect()
+}
+
+fn ours(options: &Options, case: &Case, threads: usize) -> Vec<String> {
+    let crds = options.crd.iter().filter(|_| case.needs_crds).map(|folder| format!("--crd={}", folder.display()));
+    let program = [env!("CARGO_BIN_EXE_validate"), "--no-config", "--kubernetes-version=1.34"].map(str::to_owned);
+    program.into_iter().chain([format!("--jobs={threads}")]).chain(crds).collect()
+}
+
+fn peer(options: &Options, threads: usize) -> Vec<String> {
+    let schemas = options.schemas.clone().unwrap_or_else(|| options.inputs.join("schemas"));
+    let location = format!("-schema-location={}/{{{{.ResourceKind}}}}{{{{.KindSuffix}}}}.json", schemas.display());
+    vec!["kubeconform".to_owned(), "-strict".to_owned(), format!("-n={threads}"), location]
+}
+
+fn measure(case: &Case, program: &[String]) -> Fallible<Cost> {
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.len() < ROUNDS || start.elapsed() < LEAST_TIME {
+        times.push(run(case, program)?);
+    }
+    times.sort();
+    // GNU time tells the peak memory, in a run of its own since it adds to the wall time.
+    let log = tempfile::NamedTempFile::new()?;
+    let timed = ["time", "--quiet", "--format=%M", &format!("--output={}", log.path().display())].map(str::to_owned);
+    let peak_kib = run(case, &[&timed, program].concat())
+        .ok()
+        .and_then(|_| std::fs::read_to_string(log.path()).ok()?.trim().parse().ok());
+    Ok(Cost { time: times[times.len() / 2], peak_kib })
+}
+
+fn run(case: &Case, program: &[String]) -> Fallible<Duration> {
+    let mut command = Command::new(&program[0]);
+    command.args(&program[1..]).arg(if case.is_piped { Path::new("-") } else { &case.input });
+    command.stdin(if case.is_piped { Stdio::piped() } else { Stdio::null() }).stdout(Stdio::null());
+    let start = Instant::now();
+    let mut child = command.spawn().map_err(|error| format!("cannot run {}: {error}", program[0]))?;
+    if let Some(mut pipe) = child.stdin.take() {
+        std::io::copy(&mut File::open(&case.input)?, &mut pipe)?;
+    }
+    match child.wait()?.code() {
+        Some(0 | 1) => Ok(start.elapsed()),
+        _ => Err(format!("{} failed on {}", program[0], case.name).into()),
+    }
+}
+
+fn read_all(path: &Path) -> Fallible<()> {
+    if path.is_dir() {
+        return path.read_dir()?.try_for_each(|entry| read_all(&entry?.path()));
+    }
+    let (mut file, mut buffer) = (File::open(path)?, [0; 64 << 10]);
+    while std::io::Read::read(&mut file, &mut buffer)? > 0 {}
+    Ok(())
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.1} ms", self.time.as_secs_f64() * 1000.0)?;
+        self.peak_kib.map_or(Ok(()), |kib| write!(f, ", {} MiB", kib / 1024))
+    }
+}
