@@ -34,7 +34,7 @@ const OBJECTS: &[(&str, &str)] = &[
     ("JSONPatch", "op: string; from: string; path: string; value: dyn"),
     (
         "Device",
-        "driver: string; attributes: map(string, map(string, dyn)); capacity: map(string, map(string, Quantity)); \
+        "driver: string; attributes: map(string, map(string, any)); capacity: map(string, map(string, Quantity)); \
          allowMultipleAllocations: bool",
     ),
 ];

@@ -55,7 +55,7 @@ impl<'m> Environment<'m> {
 
     /// Allows any `variables.NAME`, for when it is not known which are defined.
     pub fn with_any_variables(mut self) -> Self {
-        self.definitions.clear();
+        self.definitions = HashMap::default();
         self.without("variables").variable("variables", Type::Dyn)
     }
 

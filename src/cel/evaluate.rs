@@ -236,7 +236,7 @@ fn insert<'a>(
 #[cold]
 fn missing(key: &Expr) -> Failure {
     match key {
-        Expr::Constant(Constant::String(name)) => Failure::runtime(format!("{} is not set", quote(name))),
-        _ => Failure::runtime("it reads a key or an index that is not there"),
+        Expr::Constant(Constant::String(name)) => Failure::absent(&quote(name)),
+        _ => Failure::absent("a key or an index that it reads"),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+const ABSENT: &str = " is not set";
+
 #[derive(Clone, Debug)]
 pub(crate) struct CompileError {
     pub message: String,
@@ -44,6 +46,17 @@ impl Failure {
     #[cold]
     pub(super) fn needs(what: &str) -> Self {
         Self::Unsupported(format!("it needs {what}"))
+    }
+
+    /// `what` is a field, a key or an index.
+    #[cold]
+    pub(super) fn absent(what: &str) -> Self {
+        Self::Runtime(format!("{what}{ABSENT}"))
+    }
+
+    /// Whether the expression read something that is not there.
+    pub fn is_missing_field(&self) -> bool {
+        matches!(self, Self::Runtime(reason) if reason.ends_with(ABSENT))
     }
 
     pub(super) fn overflow() -> Self {

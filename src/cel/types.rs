@@ -10,6 +10,8 @@ use crate::model::{self, Model, TypeId};
 pub(crate) enum Type<'m> {
     /// Known only at run time.
     Dyn,
+    /// A device's attribute. It behaves as `Dyn`, but a selector may result in it.
+    Any,
     Null,
     Bool,
     Int,
@@ -37,10 +39,6 @@ impl<'m> Type<'m> {
         schema::type_of(model.get(id)).unwrap_or(Self::Dyn)
     }
 
-    pub fn of_resource(model: &'m Model, id: TypeId) -> Self {
-        Self::of(model, id)
-    }
-
     pub fn list(item: Self) -> Self {
         Self::List(item.into())
     }
@@ -64,6 +62,7 @@ impl<'m> Type<'m> {
             }
             None => match text {
                 "dyn" => Self::Dyn,
+                "any" => Self::Any,
                 "null" => Self::Null,
                 "bool" => Self::Bool,
                 "int" => Self::Int,
@@ -109,9 +108,9 @@ impl<'m> Type<'m> {
         }
     }
 
-    /// Whether the type is `dyn` or not yet inferred.
+    /// Whether the type is known only at run time, or not yet inferred.
     pub(super) fn is_open(&self) -> bool {
-        matches!(self, Self::Dyn | Self::Parameter(_))
+        matches!(self, Self::Dyn | Self::Any | Self::Parameter(_))
     }
 
     pub(super) fn takes_null(&self) -> bool {
@@ -151,7 +150,7 @@ impl fmt::Display for Type<'_> {
             Self::List(item) => return write!(f, "list({item})"),
             Self::Map(entry) => return write!(f, "map({}, {})", entry[0], entry[1]),
             Self::Optional(inner) => return write!(f, "optional({inner})"),
-            Self::Dyn | Self::Parameter(_) => "dyn",
+            Self::Dyn | Self::Any | Self::Parameter(_) => "dyn",
             Self::Null => "null",
             Self::Bool => "bool",
             Self::Int => "int",

@@ -25,7 +25,8 @@ pub(crate) fn check(text: &str) -> Result<(), Flaw> {
 }
 
 fn number(digits: &str) -> Option<u64> {
-    (digits == "0" || !digits.starts_with(['0', '+'])).then(|| digits.parse().ok())?
+    let is_plain = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+    (is_plain && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.parse().unwrap_or(u64::MAX))
 }
 
 fn is_word(text: &str) -> bool {

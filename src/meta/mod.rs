@@ -23,7 +23,7 @@ pub(crate) use plain::{
     VALUE_FORMAT,
 };
 pub(crate) use selector::{is_empty_selector, label_selector, label_values, selects, value_count};
-pub(crate) use webhook::webhook_client_config;
+pub(crate) use webhook::{service_reference, webhook_client_config};
 
 use crate::finding::Rule;
 

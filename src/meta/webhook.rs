@@ -31,12 +31,14 @@ pub(crate) fn webhook_client_config(config: Cursor<'_>) {
     let (url, service) = (config.field("url"), config.field("service"));
     config.exactly_one_of(&[url, service], &EXCLUSIVE_FIELDS);
     url.conforms(webhook_url, &WEBHOOK_ADDRESS);
-    service.if_present(|service| {
-        service.field("name").nonzero().required(&REQUIRED);
-        service.field("namespace").nonzero().required(&REQUIRED);
-        service.field("port").within(1..=65535, &RANGE);
-        service.field("path").nonzero().conforms(service_path, &WEBHOOK_ADDRESS);
-    });
+    service.if_present(service_reference);
+    service.field("path").nonzero().conforms(service_path, &WEBHOOK_ADDRESS);
+}
+
+pub(crate) fn service_reference(service: Cursor<'_>) {
+    service.field("name").nonzero().required(&REQUIRED);
+    service.field("namespace").nonzero().required(&REQUIRED);
+    service.field("port").within(1..=65535, &RANGE);
 }
 
 fn webhook_url(text: &str) -> Result<(), Flaw> {

@@ -41,7 +41,9 @@ impl Expression {
         match self.program.holds(&bindings, &Budget::default()) {
             Ok(holds) => Ok(Answer::Known(holds)),
             Err(Failure::Unknown) => Ok(Answer::Unknown),
-            Err(Failure::Runtime(reason)) if is_about_absence(&reason) || self.reads_null(object) => Ok(Answer::Absent),
+            Err(failure @ Failure::Runtime(_)) if failure.is_missing_field() || self.reads_null(object) => {
+                Ok(Answer::Absent)
+            }
             Err(Failure::Runtime(reason) | Failure::Unsupported(reason)) => Err(reason),
         }
     }
@@ -55,10 +57,6 @@ impl Expression {
         let is_whole = subject.host.is_none() && subject.node.id() == object.root.id();
         is_whole.then(|| focus(&self.text, object.root))
     }
-}
-
-fn is_about_absence(reason: &str) -> bool {
-    reason.ends_with(" is not set") || reason.ends_with(" is not there")
 }
 
 pub(super) fn fault(node: Node<'_>, error: CompileError) -> RuleError {

@@ -1,6 +1,5 @@
 //! APIService.
 
-use super::webhook::service_reference;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
@@ -29,7 +28,7 @@ pub(super) fn api_service(object: Cursor<'_>) {
     spec.field("versionPriority").required(&REQUIRED).within(1..=1000, &RANGE);
 
     let service = spec.field("service");
-    service.if_present(service_reference);
+    service.if_present(meta::service_reference);
     let (authority, insecure) = (spec.field("caBundle").nonzero(), spec.field("insecureSkipTLSVerify").nonzero());
     if service.is_absent() {
         authority.forbidden("without `service`", &FORBIDDEN_FIELD);

@@ -22,9 +22,6 @@ pub(super) fn validating_policy(object: Cursor<'_>) {
         validation.field("reason").one_of(&["Forbidden", "Invalid", "RequestEntityTooLarge"], &ALLOWED_VALUE);
     }
 
-    if annotations.is_present() && object.field("metadata").field("name").nonzero().is_absent() {
-        annotations.forbidden("in a policy without a `name`, which is the prefix of each key", &FORBIDDEN_FIELD);
-    }
     for annotation in annotations.max_items(20, &TOO_MANY).items() {
         annotation.field("key").nonzero().required(&REQUIRED).conforms(annotation_key, &NAME_FORMAT);
         let value = annotation.field("valueExpression");

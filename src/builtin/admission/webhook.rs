@@ -4,21 +4,10 @@ use super::matching;
 use crate::cel::Environment;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
-use crate::format::{Flaw, name, url};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, NAME_FORMAT, RANGE, REQUIRED, Scoped};
-use crate::meta::{VALUE_FORMAT, example};
+use crate::format::{Flaw, name};
+use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, RANGE, REQUIRED, Scoped, example};
 
 rules! {
-    /// A webhook's `url` is `https://host[:port][/path]`, with no user, query or fragment.
-    WEBHOOK_URL = Error("webhook-url", 1, example!(
-        "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
-        "webhooks:",
-        "- name: check.example.com",
-        "  admissionReviewVersions: [v1]",
-        "  sideEffects: None",
-        "  clientConfig: {url: 'http://example.com/check'}",
-    ));
-
     /// A webhook must understand a version of AdmissionReview that the server sends: `v1` or `v1beta1`.
     REVIEW_VERSIONS = Error("admission-review-version", 1, example!(
         "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration",
@@ -44,7 +33,7 @@ fn webhook(webhook: Cursor<'_>) {
     webhook.field("reinvocationPolicy").one_of(&["Never", "IfNeeded"], &ALLOWED_VALUE);
     webhook.field("timeoutSeconds").within(1..=30, &RANGE);
     review_versions(webhook.field("admissionReviewVersions"));
-    client_config(webhook.field("clientConfig"));
+    meta::webhook_client_config(webhook.field("clientConfig"));
 
     webhook.field("rules").items().for_each(|rule| matching::rule(rule, matching::OPERATIONS));
     matching::selection(webhook);
@@ -71,46 +60,4 @@ fn review_versions(versions: Cursor<'_>) {
     versions.fail_if(!versions.items().any(may_be_known), &REVIEW_VERSIONS, || {
         "`admissionReviewVersions` must include `v1` or `v1beta1`".to_owned()
     });
-}
-
-fn client_config(config: Cursor<'_>) {
-    let (url, service) = (config.field("url"), config.field("service"));
-    config.exactly_one_of(&[url, service], &EXCLUSIVE_FIELDS);
-    if service.is_absent() {
-        url.conforms(webhook_url, &WEBHOOK_URL);
-    } else if url.is_absent() {
-        service_reference(service);
-        service.field("path").conforms(service_path, &VALUE_FORMAT);
-    }
-}
-
-pub(super) fn service_reference(service: Cursor<'_>) {
-    service.field("name").nonzero().required(&REQUIRED);
-    service.field("namespace").nonzero().required(&REQUIRED);
-    service.field("port").within(1..=65535, &RANGE);
-}
-
-fn webhook_url(text: &str) -> Result<(), Flaw> {
-    let url = url::parse(text)?;
-    let reason = match () {
-        () if !url.scheme.eq_ignore_ascii_case("https") => "it must start with `https://`",
-        () if url.host.is_empty() => "it has no host",
-        () if url.user.is_some() => "it cannot name a user",
-        () if !url.query.is_empty() => "it cannot have a query",
-        () if !url.fragment.is_empty() => "it cannot have a fragment",
-        () => return Ok(()),
-    };
-    Err(Flaw::new("a webhook's URL", reason))
-}
-
-fn service_path(path: &str) -> Result<(), Flaw> {
-    const EXPECTED: &str = "a webhook's path";
-    if matches!(path, "" | "/") {
-        return Ok(());
-    }
-    let segments = path.strip_prefix('/').ok_or_else(|| Flaw::new(EXPECTED, "it must start with `/`"))?;
-    segments.strip_suffix('/').unwrap_or(segments).split('/').try_for_each(|segment| {
-        name::dns_subdomain(segment)
-            .map_err(|flaw| Flaw::new(EXPECTED, format!("each part must be a DNS name, and in one, {}", flaw.reason)))
-    })
 }

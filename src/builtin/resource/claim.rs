@@ -95,7 +95,7 @@ fn device_request(request: Cursor<'_>, layout: Layout) {
                 .help("label the namespace with `resource.kubernetes.io/admin-access: \"true\"`");
         });
     } else if layout == Layout::Early && alternatives.is_present() {
-        for field in ["selectors", "allocationMode", "count"] {
+        for field in ["selectors", "allocationMode", "count", "tolerations", "capacity"] {
             request.field(field).nonzero().forbidden("together with `firstAvailable`", &FORBIDDEN_FIELD);
         }
     }

@@ -30,8 +30,7 @@ pub(super) fn selectors(selectors: Cursor<'_>) {
     for selector in selectors.max_items(32, &TOO_MANY).items() {
         let source =
             selector.field("cel").required(&REQUIRED).field("expression").max_len(LONGEST_EXPRESSION, &TOO_LONG);
-        // An attribute's type is known only at run time, and an attribute alone may be the result.
-        expression(source, &Environment::new(selector.scope().version()).device(), &[Type::Bool, Type::Dyn]);
+        expression(source, &Environment::new(selector.scope().version()).device(), &[Type::Bool, Type::Any]);
     }
 }
 

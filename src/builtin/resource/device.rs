@@ -1,7 +1,7 @@
 //! One device of a ResourceSlice.
 
 use super::slice::node_selection;
-use super::{BINDING_CONDITIONS, CONSUMABLE_CAPACITY, Layout, PARTITIONS, TAINTS, names, taint};
+use super::{BINDING_CONDITIONS, CONSUMABLE_CAPACITY, LIST_ATTRIBUTES, Layout, PARTITIONS, TAINTS, names, taint};
 use crate::cursor::{Cursor, unique};
 use crate::format::{name, semver};
 use crate::meta::{DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED};
@@ -39,8 +39,12 @@ pub(super) fn device(device: Cursor<'_>, per_device_nodes: Cursor<'_>, layout: L
 }
 
 fn attribute(attribute: Cursor<'_>) {
-    let values = ["int", "bool", "string", "version"].map(|of| attribute.field(of));
-    attribute.exactly_one_of(&values, &EXCLUSIVE_FIELDS);
+    let values =
+        ["int", "bool", "string", "version", "ints", "bools", "strings", "versions"].map(|of| attribute.field(of));
+    attribute.exactly_one_of(
+        if attribute.version_at_least(LIST_ATTRIBUTES) { &values } else { &values[..4] },
+        &EXCLUSIVE_FIELDS,
+    );
     attribute.field("string").max_len(64, &TOO_LONG);
     attribute.field("version").max_len(64, &TOO_LONG).conforms(semver::check, &VALUE_FORMAT);
 }

@@ -22,6 +22,9 @@ const BINDING_CONDITIONS: u32 = 36;
 const CONSUMABLE_CAPACITY: u32 = 36;
 const EXTENDED_RESOURCES: u32 = 36;
 
+/// The first release that can have them. They pass from then on, since no server was at hand to say when they are dropped.
+const LIST_ATTRIBUTES: u32 = 36;
+
 pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
     Some(match (api_version.strip_prefix("resource.k8s.io/")?, kind) {
         ("v1alpha2", _) => return None,

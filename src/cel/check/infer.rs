@@ -67,7 +67,7 @@ impl<'m> Inference<'m> {
     fn unify(&mut self, one: &Type<'m>, other: &Type<'m>) -> bool {
         match (one, other) {
             (of, Type::Parameter(index)) | (Type::Parameter(index), of) => self.bind(*index, of),
-            (Type::Dyn, _) | (_, Type::Dyn) => true,
+            _ if one.is_open() || other.is_open() => true,
             (Type::Null, of) | (of, Type::Null) => of.takes_null(),
             _ => one.is_like(other) && one.parts().iter().zip(other.parts()).all(|(one, other)| self.unify(one, other)),
         }
@@ -113,5 +113,5 @@ fn covers<'m>(general: &Type<'m>, specific: &Type<'m>) -> bool {
 
 /// What was never inferred is `dyn`.
 pub(super) fn settle<'m>(of: &Type<'m>) -> Type<'m> {
-    if of.is_open() { Type::Dyn } else { of.map_parts(settle) }
+    if matches!(of, Type::Parameter(_)) { Type::Dyn } else { of.map_parts(settle) }
 }

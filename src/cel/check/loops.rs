@@ -113,7 +113,7 @@ impl<'c, 'm> Checker<'c, 'm> {
             Type::List(item) if written.second.is_some() => (Type::Int, Type::clone(item)),
             Type::List(item) => (Type::clone(item), Type::Dyn),
             Type::Map(entry) => (entry[0].clone(), entry[1].clone()),
-            Type::Dyn | Type::Parameter(_) => (Type::Dyn, Type::Dyn),
+            _ if range.is_open() => (Type::Dyn, Type::Dyn),
             _ => return Err(CompileError::new(format!("a macro loops over a list or a map, not over `{range}`"))),
         })
     }

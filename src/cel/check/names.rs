@@ -30,6 +30,8 @@ const AUTHORIZER: Expr = Expr::Unavailable("the cluster's authorizer");
 /// From this release on, a field named like a reserved word needs no escape.
 const BARE_RESERVED_WORDS: u32 = 32;
 
+const SHARED_DEVICES: u32 = 35;
+
 pub(super) fn bare_name(syntax: &IdedExpr) -> Option<&str> {
     if let ast::Expr::Ident(name) = &syntax.expr { Some(name) } else { None }
 }
@@ -104,7 +106,12 @@ impl<'c, 'm> Checker<'c, 'm> {
     fn field_type(&self, container: &Type<'m>, name: &str) -> Result<Type<'m>, CompileError> {
         let container = if let Type::Optional(inner) = container { inner } else { container };
         let found = match container {
-            Type::Dyn | Type::Parameter(_) => Some(Type::Dyn),
+            _ if container.is_open() => Some(Type::Dyn),
+            Type::Named("Device")
+                if name == "allowMultipleAllocations" && !self.environment.reaches(SHARED_DEVICES) =>
+            {
+                None
+            }
             Type::Map(entry) => Some(entry[1].clone()),
             Type::Named("Authorizer") if name == "requestResource" => Some(Type::Named("ResourceCheck")),
             Type::Object(_) if !self.environment.reaches(BARE_RESERVED_WORDS) && schema::is_reserved(name) => None,
@@ -134,10 +141,10 @@ impl<'c, 'm> Checker<'c, 'm> {
 fn no_field(container: &Type<'_>, name: &str) -> CompileError {
     let names = container.field_names();
     let help = match schema::escape(name) {
-        _ if names.iter().any(|known| known == name) => {
+        _ if matches!(container, Type::Object(_)) && names.iter().any(|known| known == name) => {
             Some("an expression sees only fields that have a `type`".into())
         }
-        escaped if names.contains(&escaped) => Some(format!("write it as {}", quote(&escaped))),
+        escaped if escaped != name && names.contains(&escaped) => Some(format!("write it as {}", quote(&escaped))),
         _ => did_you_mean(name, names.iter().map(String::as_str)),
     };
     let owner = if matches!(container, Type::Object(_)) { "the object".to_owned() } else { format!("`{container}`") };

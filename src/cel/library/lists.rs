@@ -66,6 +66,7 @@ fn is_sorted<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 fn extreme<'a>(a: &Arguments<'_, 'a>, wanted: Ordering) -> Outcome<'a> {
     let mut items = a.items(0)?.into_iter();
     let first = items.next().ok_or_else(|| Failure::runtime("an empty list has no least or greatest item"))?;
+    first.compare(&first)?;
     items.try_fold(first, |best, item| Ok(if item.compare(&best)? == wanted { item } else { best }))
 }
 

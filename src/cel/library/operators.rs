@@ -61,7 +61,10 @@ fn collections(library: &mut Library) {
     library.add("_+_(bytes, bytes) -> bytes", |a| Ok(Value::Bytes([a.bytes(0)?, a.bytes(1)?].concat().into())));
     library.add("_+_(list(A), list(A)) -> list(A)", |a| a.list(0)?.join(a.list(1)?, a.budget));
     library.add("@in(A, list(A)) -> bool", |a| ok(a.list(1)?.contains(a.at(0), a.budget)?));
-    library.add("@in(A, map(A, B)) -> bool", |a| ok(a.at(1).get(a.at(0), a.budget)?.is_some()));
+    library.add("@in(A, map(A, B)) -> bool", |a| match a.at(0) {
+        key @ Value::String(_) => ok(a.at(1).get(key, a.budget)?.is_some()),
+        key => ok(a.map(1)?.entry(key, a.budget)?.is_some()),
+    });
     library.add_each(SIZED, "size(T) -> int", |a| ok(size(a)?));
     library.add_each(SIZED, ".size(T) -> int", |a| ok(size(a)?));
 

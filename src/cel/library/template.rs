@@ -40,7 +40,7 @@ pub(in crate::cel) fn check_template(template: &str, given: usize, item: &Type<'
         let Piece::Clause { verb, .. } = piece else { continue };
         clauses += 1;
         let fits = match (verb, item) {
-            (_, Type::Dyn | Type::Parameter(_)) => true,
+            _ if item.is_open() => true,
             ('s', _) => !matches!(item, Type::Object(_) | Type::Named(_) | Type::Optional(_)),
             ('f' | 'e', _) => matches!(item, Type::Double | Type::String),
             ('b', Type::Bool) | ('x' | 'X', Type::String | Type::Bytes) => true,

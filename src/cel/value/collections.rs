@@ -165,6 +165,7 @@ impl<'a> Value<'a> {
                 }
                 Ok(found)
             }
+            (Self::Map(_), Self::Null | Self::List(_) | Self::Map(_)) => Err(key.is_not("string")),
             (Self::Map(map), _) => map.entry(key, budget),
             (Self::List(list), _) => {
                 let index = match *key {
