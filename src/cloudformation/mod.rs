@@ -100,6 +100,15 @@ pub(crate) fn check<'a>(
                 .with_help("errors are reported as warnings, since the macro may mend them"),
         );
     }
+    for (key, finding) in crate::schema::duplicate_keys(root.tree()) {
+        let owner = key
+            .lineage()
+            .filter_map(Node::key)
+            .filter(|name| name.parent().and_then(Node::key).is_some_and(|section| section.text() == "Resources"))
+            .last();
+        let index = owner.and_then(|name| template.resources.index(value::key_text(name))).map_or(0, |index| index + 1);
+        entries[index].findings.push(finding);
+    }
     if template.is_exhausted() {
         entries[0].findings.push(placed(
             &LIMIT,

@@ -106,9 +106,7 @@ impl<'a> Parameter<'_, 'a> {
         {
             return Some(format!("has {}, and its length must be {range}", count(length, "character")));
         }
-        // Java reads `&&` in a class as an intersection, and our patterns do not.
-        let source = node.str_at("AllowedPattern").filter(|source| !source.contains("&&"))?;
-        let whole = pattern::compile(&format!("^(?:{source})$")).ok()?;
-        (!whole.is_match(text)).then(|| "does not match `AllowedPattern`".to_owned())
+        let whole = format!("^(?:{})$", node.str_at("AllowedPattern")?);
+        (!pattern::java::is_match(&whole, text)?).then(|| "does not match `AllowedPattern`".to_owned())
     }
 }

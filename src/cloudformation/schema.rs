@@ -5,7 +5,7 @@ use crate::document;
 use crate::finding::Finding;
 use crate::model::SpecError;
 use crate::rules::RuleSet;
-use crate::schema::{self, Input, Schema};
+use crate::schema::{Input, Schema};
 use crate::values::Values;
 
 /// Checks each document as a CloudFormation template.
@@ -67,7 +67,6 @@ impl Schema for TemplateSchema {
     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
         let mut deferred = Vec::new();
         for root in input.documents() {
-            findings.extend(schema::duplicate_keys(root.tree()).map(|(_, finding)| finding));
             for entry in super::check(root, &self.types, &self.values, &self.rules) {
                 findings.extend(entry.findings);
                 deferred.extend(entry.deferred);

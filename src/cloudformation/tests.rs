@@ -1,1 +1,193 @@
+//! Whole templates. A comment at the end of a line names the rules that report there, a warning with a `?`.
 
+use super::*;
+use crate::Schema;
+
+fn assert_marked(schema: &TemplateSchema, template: &str) {
+    let marks = template.lines().zip(1..).filter_map(|(line, number)| Some((number, line.rsplit_once("  # ")?.1)));
+    let wanted: Vec<_> =
+        marks.flat_map(|(line, rules)| rules.split(' ').map(move |rule| format!("{line} {rule}"))).collect();
+    let findings = schema.findings(template.as_bytes());
+    let mark = |found: &Finding| {
+        format!("{} {}{}", found.position().line(), found.rule(), if found.fails() { "" } else { "?" })
+    };
+    assert_eq!(
+        findings.iter().map(mark).collect::<Vec<_>>(),
+        wanted,
+        "{:#?}",
+        findings.iter().map(Finding::to_string).collect::<Vec<_>>()
+    );
+}
+
+fn described(schema: &TemplateSchema, template: &str) -> Vec<String> {
+    schema
+        .findings(template.as_bytes())
+        .iter()
+        .map(|finding| format!("{}: {}", finding.path(), finding.message()))
+        .collect()
+}
+
+fn queue(delay: &str) -> String {
+    format!("{{Type: AWS::SQS::Queue, Properties: {{DelaySeconds: {delay}}}}}")
+}
+
+#[test]
+fn each_marked_template_has_exactly_its_findings() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/cloudformation");
+    let files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(files.len() > 5);
+    for file in files {
+        println!("{}", file.display());
+        assert_marked(&TemplateSchema::new(), &std::fs::read_to_string(file).unwrap());
+    }
+}
+
+#[test]
+fn each_example_breaks_only_its_rule() {
+    for rule in rules() {
+        let findings = TemplateSchema::new().findings(rule.example.as_bytes());
+        assert_eq!(
+            findings.iter().map(|found| (found.rule(), found.severity)).collect::<Vec<_>>(),
+            [(rule.id, rule.severity)]
+        );
+    }
+}
+
+#[test]
+fn recognises_templates_and_nothing_else() {
+    let recognises = |text: &str| is_template(crate::document::parse_all(text.as_bytes())[0].as_ref().unwrap().root());
+    assert!(recognises("Resources: {A: {Type: B}}") && recognises("AWSTemplateFormatVersion: 2010-09-09"));
+    assert!(
+        !recognises("{apiVersion: v1, Resources: {A: {Type: B}}}") && !recognises("Resources: [a]") && !recognises("a")
+    );
+}
+
+#[test]
+fn a_finding_has_the_written_path_and_names_its_scenario() {
+    let template = "
+Conditions: {A: !Equals [!Ref AWS::Region, a], B: !Equals [!Ref AWS::StackName, b]}
+Resources:
+  Jobs:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !If [B, x, z]
+      Tags:
+        - !Ref AWS::NoValue
+        - Fn::If: [A, {Key: a, Value: b}, {Key: a}]
+  Bare: {Type: AWS::SNS::TopicPolicy}
+";
+    assert_eq!(
+        described(&TemplateSchema::new(), template),
+        [
+            "Resources.Jobs.Properties.Tags[1].Value: `Value` is required (when `A` is false)",
+            "Resources.Bare.Properties.PolicyDocument: `PolicyDocument` is required",
+            "Resources.Bare.Properties.Topics: `Topics` is required",
+        ]
+    );
+}
+
+#[test]
+fn every_branch_of_sixty_conditions_is_reached() {
+    let each = |line: &dyn Fn(u32) -> String| (0..60).map(line).collect::<String>();
+    let parameters = each(&|n| format!("  P{n}: {{Type: String}}\n"));
+    let conditions = each(&|n| format!("  C{n}: !Or [!Equals [!Ref P{n}, a], !Equals [!Ref P{n}, b]]\n"));
+    let head = format!("Parameters:\n{parameters}Conditions:\n{conditions}Resources:\n");
+
+    let tags = each(&|n| format!("        - {{Key: k{n}, Value: !If [C{n}, a, [b]]}}  # wrong-type\n"));
+    let tagged = "  T:\n    Type: AWS::SQS::Queue\n    Properties:\n      Tags:\n";
+    assert_marked(&TemplateSchema::new(), &format!("{head}{tagged}{tags}"));
+
+    let nested = (0..60).fold("901".to_owned(), |inner, n| {
+        if n % 2 == 0 { format!("!If [C{n}, {inner}, 1]") } else { format!("!If [C{n}, 1, {inner}]") }
+    });
+    assert_marked(&TemplateSchema::new(), &format!("{head}  Q: {}  # schema-range\n", queue(&nested)));
+}
+
+#[test]
+fn outside_values_make_more_static() {
+    let template = |marks: [&str; 5]| {
+        let values = [
+            "!Ref Delay",
+            "!ImportValue delay",
+            "'{{resolve:ssm:/delay}}'",
+            "!If [IsHome, 1, !FindInMap [M, !Ref AWS::Region, D]]",
+        ];
+        let resources: String = (0..4).map(|n| format!("  Q{n}: {}{}\n", queue(values[n]), marks[n + 1])).collect();
+        format!(
+            "Mappings: {{M: {{far: {{D: 901}}}}}}\nConditions: {{IsHome: !Equals [!Ref AWS::Region, home]}}\n\
+             Parameters: {{Delay: {{Type: Number, MaxValue: 900}}}}{}\nResources:\n{resources}",
+            marks[0]
+        )
+    };
+    assert_marked(&TemplateSchema::new(), &template([""; 5]));
+    let given = |delay: &str, region| {
+        ["Delay", "delay", "/delay"]
+            .into_iter()
+            .fold(TemplateSchema::new(), |schema, name| schema.with_value(name, delay))
+            .with_value("AWS::Region", region)
+    };
+    assert_marked(&given("900", "home"), &template([""; 5]));
+    let range = "  # schema-range";
+    assert_marked(&given("901", "far"), &template(["  # cfn-parameter", range, range, range, range]));
+}
+
+#[test]
+fn a_secret_value_is_never_shown() {
+    let template = format!(
+        "Parameters: {{Key: {{Type: String, NoEcho: true, MaxLength: 2}}}}\nResources:\n  A: {}\n  B: {}\n  C: {}\n",
+        queue("!Sub 'x${Key}'"),
+        queue("'{{resolve:secretsmanager:key}}'"),
+        queue("!Select [!Ref Key, [1]]"),
+    );
+    let findings =
+        TemplateSchema::new().with_value("Key", "hunter2").with_value("key", "hunter2").findings(template.as_bytes());
+    assert_eq!(findings.len(), 4);
+    assert!(!format!("{findings:?}").contains("hunter2"), "{findings:#?}");
+}
+
+#[test]
+fn a_private_type_has_properties_and_attributes() {
+    let provider = r#"{"typeName": "Shop::Store::Shelf", "additionalProperties": false, "readOnlyProperties": ["/properties/Id"],
+        "properties": {"Id": {"type": "string"}, "Size": {"type": "integer"}, "Name": {"type": "string", "pattern": "^(?!a)"}}}"#;
+    let template = "
+Resources:
+  A: {Type: Shop::Store::Shelf, Properties: {Size: '5', Name: a}}
+  B: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Id, Size: big}}  # wrong-type
+  C: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Size}}  # cfn-unknown-attribute
+";
+    assert_marked(&TemplateSchema::new().with_type(provider.as_bytes()).unwrap(), template);
+    assert!(TemplateSchema::new().with_type(b"{}").is_err());
+}
+
+#[test]
+fn custom_rules_see_resources_in_each_scenario_and_sections_by_name() {
+    let rules = b"
+rules:
+  - {id: kept, validate: [{path: DeletionPolicy, exists: true, equals: Retain}]}
+  - {id: described, match: {kind: AWS::CloudFormation::Template}, validate: [{path: Parameters.*.Description, exists: true}]}
+  - id: distinct
+    project: {others: {from: {kind: AWS::SQS::Queue}, path: Properties.QueueName}}
+    validate: [{path: Properties.TopicName, notIn: {ref: others}}]
+";
+    let template = "
+Parameters: {Stage: {Type: String}}  # described
+Conditions: {IsLive: !Equals [!Ref Stage, live]}
+Resources:
+  A: {Type: AWS::SQS::Queue, DeletionPolicy: Retain, Properties: {QueueName: jobs}}
+  B: {Type: AWS::SQS::Queue, DeletionPolicy: !If [IsLive, Retain, Delete]}  # kept
+  C: {Type: AWS::SNS::Topic, DeletionPolicy: Retain, Properties: {TopicName: !Join ['', [jo, bs]]}}  # distinct
+";
+    assert_marked(&TemplateSchema::new().with_rules(RuleSet::from_bytes(rules).unwrap()), template);
+}
+
+#[test]
+fn what_grows_exponentially_meets_the_limit() {
+    let doubled = (0..60).fold("a".to_owned(), |inner, _| format!("!Sub ['${{A}}${{A}}', {{A: {inner}}}]"));
+    let loops =
+        (0..30).fold("{}".to_owned(), |inner, n| format!("{{'Fn::ForEach::L{n}': [V{n}, [a, b, c], {inner}]}}"));
+    for resources in [format!("{{Q: {}}}", queue(&doubled)), loops] {
+        let findings = TemplateSchema::new()
+            .findings(format!("Transform: AWS::LanguageExtensions\nResources: {resources}").as_bytes());
+        assert!(findings.iter().any(|finding| finding.rule() == LIMIT.id && finding.message().contains("expand")));
+    }
+}

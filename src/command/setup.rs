@@ -91,6 +91,10 @@ impl Setup {
 
     /// Whether `tree` is a spec. A folder may hold other files too, as a snapshot does.
     fn add_spec(&mut self, tree: &Tree) -> Result<bool, SpecError> {
+        #[cfg(feature = "cloudformation")]
+        if crate::cloudformation::ResourceTypes::is_schema(tree.root()) {
+            return self.validator.resource_types.add(tree.root()).map(|()| true);
+        }
         let is_spec = SwaggerSchema::is_spec(tree.root());
         if is_spec {
             self.validator.specs = take(&mut self.validator.specs).with_spec(SwaggerSchema::from_root(tree.root())?);

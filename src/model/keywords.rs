@@ -112,12 +112,13 @@ impl Bound {
 /// A pattern that is compiled when a value first meets it.
 pub(crate) struct LazyPattern {
     source: Box<str>,
+    is_java: bool,
     compiled: OnceLock<Option<Box<Pattern>>>,
 }
 
 impl LazyPattern {
-    pub(super) fn new(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
+    pub(super) fn new(source: &str, dialect: super::Dialect) -> Self {
+        Self { source: source.into(), is_java: dialect == super::Dialect::CloudFormation, compiled: OnceLock::new() }
     }
 
     pub fn source(&self) -> &str {
@@ -126,6 +127,9 @@ impl LazyPattern {
 
     /// `None` if the pattern cannot be compiled, as when it needs look-around.
     pub fn is_match(&self, text: &str) -> Option<bool> {
+        if self.is_java {
+            return pattern::java::is_match(&self.source, text);
+        }
         let compiled = self.compiled.get_or_init(|| pattern::compile(&self.source).ok().map(Box::new));
         compiled.as_ref().map(|pattern| pattern.is_match(text))
     }

@@ -20,6 +20,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         .chain(builtin::rules())
         .chain(crd::rules())
         .chain(relations::rules());
+    #[cfg(feature = "cloudformation")]
+    let checks = checks.chain(crate::cloudformation::rules());
     checks.chain(own.into_iter().flatten().copied())
 }
 

@@ -16,14 +16,14 @@ use crate::schema::{self, Object};
 use crate::{relations, values};
 
 /// An entry whose findings are yet to be settled.
-struct Draft<'a> {
+pub(super) struct Draft<'a> {
     node: Node<'a>,
-    entry: Entry,
-    found: Vec<Reported>,
+    pub entry: Entry,
+    pub found: Vec<Reported>,
 }
 
 impl<'a> Draft<'a> {
-    fn new(node: Node<'a>, label: Label, place: Place<'_>) -> Self {
+    pub fn new(node: Node<'a>, label: Label, place: Place<'_>) -> Self {
         Self {
             node,
             entry: Entry { file: place.file, line: node.position().line, label, ..Entry::default() },
@@ -39,15 +39,7 @@ impl Validator {
             Err(error) => return outcome.entries.push(self.unparsable(&error, place)),
         };
         let first = outcome.entries.len();
-        let mut drafts = Vec::new();
-        for object in schema::objects(tree.root()) {
-            drafts.push(self.draft(object, &tree, place, first + drafts.len(), outcome));
-        }
-        let duplicates = schema::duplicate_keys(&tree).map(|(_, finding)| finding);
-        for finding in duplicates.chain(values::oddities(&tree)) {
-            attribute(finding, &mut drafts, &tree, place);
-        }
-
+        let drafts = self.drafts(&tree, place, outcome);
         let mut written = written_acknowledgements(&tree, &drafts);
         let template = helm::template_of(tree.source());
         for Draft { mut entry, found, .. } in drafts {
@@ -61,6 +53,22 @@ impl Validator {
         if !written.is_empty() {
             outcome.acknowledgements.push((first..outcome.entries.len(), written));
         }
+    }
+
+    fn drafts<'a>(&'a self, tree: &'a Arc<Tree>, place: Place<'_>, outcome: &mut Outcome) -> Vec<Draft<'a>> {
+        #[cfg(feature = "cloudformation")]
+        if crate::cloudformation::is_template(tree.root()) {
+            return self.draft_template(tree, place, outcome);
+        }
+        let mut drafts = Vec::new();
+        for object in schema::objects(tree.root()) {
+            drafts.push(self.draft(object, tree, place, outcome.entries.len() + drafts.len(), outcome));
+        }
+        let duplicates = schema::duplicate_keys(tree).map(|(_, finding)| finding);
+        for finding in duplicates.chain(values::oddities(tree)) {
+            attribute(finding, &mut drafts, tree, place);
+        }
+        drafts
     }
 
     /// Adds what only the document can tell: the excerpt, and the flag that would have helped.

@@ -31,6 +31,8 @@ pub(crate) enum Skip {
     Kustomize,
     NoSchema,
     Selection,
+    #[cfg(feature = "cloudformation")]
+    Transform,
     Stopped,
     Settings,
 }
@@ -42,6 +44,8 @@ impl Skip {
             Self::Chart => "part of a Helm chart",
             Self::Kustomize => "read by kustomize",
             Self::NoSchema => "no schema",
+            #[cfg(feature = "cloudformation")]
+            Self::Transform => "rewritten by a transform",
             Self::Selection => "named by --skip",
             Self::Stopped => "the run stopped before its schema was known",
             Self::Settings => "settings of the run",

@@ -16,6 +16,8 @@ mod schemas;
 mod secrets;
 mod selection;
 mod settle;
+#[cfg(feature = "cloudformation")]
+mod template;
 
 pub use builder::ValidatorBuilder;
 pub(crate) use definitions::GivenDefinition;
@@ -54,6 +56,8 @@ pub struct Validator {
     pub(crate) definitions: Definitions,
     pub(crate) cluster_definitions: Vec<GivenDefinition>,
     pub(crate) specs: SchemaRegistry,
+    #[cfg(feature = "cloudformation")]
+    pub(crate) resource_types: crate::cloudformation::ResourceTypes,
     pub(crate) rules: RuleSet,
     /// The input is a whole release, so that a reference to what it lacks is a finding.
     pub(crate) is_complete: bool,
@@ -77,6 +81,8 @@ impl Default for Validator {
             definitions: Definitions::default(),
             cluster_definitions: Vec::new(),
             specs: SchemaRegistry::default(),
+            #[cfg(feature = "cloudformation")]
+            resource_types: Default::default(),
             rules: RuleSet::default(),
             is_complete: false,
             catalogue: None,

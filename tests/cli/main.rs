@@ -5,6 +5,8 @@
 mod acknowledgements;
 mod basics;
 mod catalogue;
+#[cfg(feature = "cloudformation")]
+mod cloudformation;
 mod configuration;
 mod examples;
 mod harness;

@@ -1,4 +1,5 @@
 # A template's sections. What needs more than a schema is checked in code.
+typeName: a template
 type: object
 additionalProperties: false
 properties:

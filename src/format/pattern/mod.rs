@@ -1,6 +1,7 @@
 //! Regular expressions in Go's dialect, which is the server's.
 
 mod class;
+pub(crate) mod java;
 mod translate;
 
 use std::sync::OnceLock;

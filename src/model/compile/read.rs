@@ -22,7 +22,7 @@ impl<'t> Compiler<'t> {
         keywords.items = self.items(schema, item_place)?;
         keywords.logic = self.logic(schema)?;
         for (pattern, value) in schema.get("patternProperties").into_iter().flat_map(Node::entries) {
-            keywords.pattern_properties.push((LazyPattern::new(pattern), self.type_of(value, below)?));
+            keywords.pattern_properties.push((LazyPattern::new(pattern, self.dialect), self.type_of(value, below)?));
         }
         if matches!(shape, Shape::Quantity | Shape::IntOrString) && self.dialect != Dialect::Crd {
             keywords.format = None;
@@ -43,7 +43,8 @@ impl<'t> Compiler<'t> {
             None if is_closed => (Others::Unknown, None),
             _ => (Others::Allowed, None),
         };
-        let name = self.store_name(name.rsplit('.').next().unwrap_or_default());
+        let type_name = schema.str_at("typeName").filter(|_| self.dialect == Dialect::CloudFormation);
+        let name = self.store_name(type_name.or(name.rsplit('.').next()).unwrap_or_default());
         Ok((TypeRow { name, fields, element, shape, codec, others }, keywords))
     }
 
@@ -60,7 +61,7 @@ impl<'t> Compiler<'t> {
             default: self.store_constants(default.into_iter()).next(),
             allowed: self.store_constants(allowed),
             format: text("format").map(Box::from),
-            pattern: text("pattern").map(LazyPattern::new),
+            pattern: text("pattern").map(|pattern| LazyPattern::new(pattern, self.dialect)),
             min_length: size(schema, "minLength"),
             max_length: size(schema, "maxLength"),
             minimum: Bound::read(schema, ["minimum", "exclusiveMinimum"], f64::ge),

@@ -11,7 +11,7 @@ const SCHEMAS: &[&str] = &["items", "additionalProperties", "propertyNames", "co
 const PLAIN: &[&str] = &[
     "$ref", "type", "required", "enum", "enumCaseInsensitive", "const", "pattern", "minLength", "maxLength",
     "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "uniqueItems",
-    "minProperties", "maxProperties", "readOnlyProperties", "arnOf",
+    "minProperties", "maxProperties", "typeName", "readOnlyProperties", "arnOf",
 ];
 /// The other formats were inferred from the names of properties, which proves nothing.
 const FORMATS: &[&str] =

@@ -1,0 +1,25 @@
+Transform: [AWS::Serverless-2016-10-31]
+Globals:
+  Function: {VpcConfig: {SubnetIds: [subnet-1]}}
+Resources:
+  Worker:
+    Type: AWS::Serverless::Function  # cfn-not-checked?
+    Properties:
+      CodeUri: src/
+      Role: null
+      VpcConfig: {SecurityGroupIds: [sg-1]}
+      Timout: 5  # unknown-field
+  Shelf: {Type: Shop::Store::Shelf::MODULE}  # cfn-not-checked?
+  Included:
+    Type: AWS::SSM::Parameter
+    Properties:
+      Type: String
+      Fn::Transform: {Name: AWS::Include, Parameters: {Location: "s3://a/b"}}  # cfn-not-checked?
+  Packaged: {Type: AWS::Lambda::Function, Properties: {Role: !GetAtt WorkerRole.Arn, Code: src/}}  # cfn-not-checked?
+Outputs:
+  Added: {Value: !Sub "${ServerlessRestApi} ${Worker.Alias} ${WorkerRole} ${ShelfBucket.Arn} ${Shelf.Bucket}"}
+  NotAdded: {Value: !Ref Other}  # cfn-undefined-reference
+---
+Transform: Count  # cfn-not-checked?
+Resources:
+  Jobs: {Type: AWS::SQS::Queue, Count: 3}  # unknown-field?
