@@ -9,6 +9,9 @@ use serde_json::Value;
 use super::{Release, Resource, items, json_output, text};
 use crate::Result;
 
+/// How the definitions of built-in kinds are named. The others come from CRDs.
+const BUILT_IN: [&str; 3] = ["io.k8s.api.", "io.k8s.apiextensions-apiserver.", "io.k8s.kube-aggregator."];
+
 pub fn read(everything: &Path, default: &Path) -> Result<Release> {
     let version = get(everything, "version")?;
     if get(default, "version")?["gitVersion"] != version["gitVersion"] {
@@ -22,8 +25,12 @@ pub fn read(everything: &Path, default: &Path) -> Result<Release> {
         let is_on_by_default = on_by_default.contains_key(&key);
         let (api_version, kind) = key;
         let definition = definitions.iter().find(|(_, schema)| describes(schema, &api_version, &kind));
+        let (definition, _) = definition.ok_or(format!("{api_version} {kind} has no schema"))?;
+        if !BUILT_IN.iter().any(|prefix| definition.starts_with(prefix)) {
+            continue;
+        }
         resources.push(Resource {
-            definition: definition.ok_or(format!("{api_version} {kind} has no schema"))?.0.clone(),
+            definition: definition.clone(),
             plural: text(&entry["name"]).to_owned(),
             is_namespaced: entry["namespaced"] == true,
             can_be_created: items(&entry["verbs"]).any(|verb| verb == "create"),
