@@ -15,33 +15,23 @@ pub use input::Input;
 pub(crate) use objects::{Object, objects, type_meta};
 pub use swagger::{SchemaRegistry, SwaggerSchema};
 pub(crate) use syntax::{INPUT_LIMIT, SYNTAX, duplicate_keys, syntax_finding};
-pub(crate) use walk::{Extent, walk, wrong_type};
+pub(crate) use walk::{Extent, walk};
 
 use crate::finding::{Errors, Finding, Rule};
 pub use crate::model::SpecError;
 
 /// Something that manifests can be validated against.
 ///
-/// Implement [`check`](Self::check), over the parsed documents or over the bytes alone:
+/// To write one, implement [`check`](Self::check) over the parsed documents or over the bytes alone:
 ///
 /// ```
-/// use kube_validate::{ConjunctiveSchema, Finding, Input, NoDuplicateKeySchema, Schema};
+#[doc = include_str!("../../examples/custom_schema.rs")]
+/// ```
 ///
-/// struct HasOwner;
+/// A tool can choose its schema at run time:
 ///
-/// impl Schema for HasOwner {
-///     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
-///         for metadata in input.documents().filter_map(|document| document.get("metadata")) {
-///             if metadata.get("labels").and_then(|labels| labels.get("owner")).is_none() {
-///                 findings.push(Finding::error("has-owner", "the label `owner` is required").at(metadata));
-///             }
-///         }
-///     }
-/// }
-///
-/// let schema = ConjunctiveSchema::new().with(NoDuplicateKeySchema).with(HasOwner);
-/// let errors = schema.validate_bytes(b"metadata:\n  name: a\n  name: b\n").unwrap_err();
-/// assert_eq!(errors.iter().map(Finding::rule).collect::<Vec<_>>(), ["has-owner", "duplicate-key"]);
+/// ```
+#[doc = include_str!("../../examples/dry_run.rs")]
 /// ```
 pub trait Schema: Send + Sync {
     /// Adds what is wrong with `input` to `findings`, in any order.

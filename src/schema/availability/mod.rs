@@ -71,10 +71,13 @@ fn deprecation(api_version: &str, kind: &str, version: KubernetesVersion) -> Opt
 /// Whether no CRD or catalogue is likely to define this kind, because its group is Kubernetes' own.
 pub(crate) fn is_built_in_group(api_version: &str) -> bool {
     let group = group_of(api_version);
-    let has_group = |version| bundled::resources(version).any(|resource| group_of(resource.api_version) == group);
-    // A custom group must have a dot.
-    !group.contains('.')
-        || (group.ends_with(".k8s.io") && (retired::was_built_in(group) || has_group(KubernetesVersion::NEWEST)))
+    // A CRD's group must have a dot.
+    !group.contains('.') || (group.ends_with(".k8s.io") && is_own_group(group))
+}
+
+fn is_own_group(group: &str) -> bool {
+    bundled::resources(KubernetesVersion::NEWEST).any(|resource| group_of(resource.api_version) == group)
+        || retired::was_built_in(group)
 }
 
 /// Why there is no schema for an object: its rule is `MISSING_SCHEMA` only if nothing suggests a mistake.
@@ -88,15 +91,16 @@ pub(crate) fn not_found<'k>(
     custom_kinds: impl Iterator<Item = (&'k str, &'k str)>,
 ) -> Finding {
     let wanted = Wanted { object, api_version, kind, version };
-    let finding = if is_built_in_group(api_version) {
-        wanted.in_another_release().unwrap_or_else(|| wanted.misspelt_built_in())
+    let mistake = if is_built_in_group(api_version) {
+        wanted.in_another_release().or_else(|| wanted.misspelt_built_in())
     } else {
-        wanted.misspelt_custom(custom_kinds).unwrap_or_else(|| {
-            wanted
-                .finding(&MISSING_SCHEMA, "kind", format!("there is no schema for {}", wanted.shown()))
-                .with_help("give its CRD with `--crd`, or skip such kinds with `--ignore-missing-schemas`")
-        })
+        wanted.misspelt_custom(custom_kinds)
     };
+    let finding = mistake.unwrap_or_else(|| {
+        wanted
+            .finding(&MISSING_SCHEMA, "kind", format!("there is no schema for {}", wanted.shown()))
+            .with_help("give its CRD with `--crd`, or skip such kinds with `--ignore-missing-schemas`")
+    });
     finding.with_kind(FindingKind::TypeNotFound { api_version: api_version.to_owned(), kind: kind.to_owned() })
 }
 
@@ -122,10 +126,10 @@ impl Wanted<'_> {
         Some(self.finding(&REMOVED_API, "apiVersion", message).with_help(advice(&end, kind)))
     }
 
-    fn misspelt_built_in(&self) -> Finding {
+    fn misspelt_built_in(&self) -> Option<Finding> {
         let resources = bundled::resources(self.version);
         if let Some(served) = self.best_api_version(self.kind) {
-            return self.wrong_api_version(served);
+            return Some(self.wrong_api_version(served));
         }
         let closest = |resources: &mut dyn Iterator<Item = Resource>| {
             let resources: Vec<_> = resources.collect();
@@ -140,24 +144,25 @@ impl Wanted<'_> {
                 .and_then(|meant| Some(format!("did you mean `{meant}` of `{}`?", self.best_api_version(meant)?))),
         };
         let message = format!("Kubernetes has no kind {}", self.shown());
-        Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message) }
+        // Other tools' files have such groups too, as in `skaffold/v4beta1`.
+        let is_mistake = help.is_some() || is_own_group(group_of(self.api_version));
+        is_mistake.then(|| Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message) })
     }
 
-    /// Operators have kinds as alike as `TCPRoute` and `TLSRoute`, so only a single slip counts as a mistake.
+    /// Real custom kinds are as alike as `VMAgent` and `VLAgent`, and their groups as `ecs.aws` and `eks.aws`, so
+    /// little counts as a mistake here.
     fn misspelt_custom<'k>(&self, custom_kinds: impl Iterator<Item = (&'k str, &'k str)>) -> Option<Finding> {
-        let is_slip = |written: &str, known: &str| {
-            written.len().abs_diff(known.len()) <= 1
-                && strsim::osa_distance(&written.to_lowercase(), &known.to_lowercase()) <= 1
-        };
         let group = group_of(self.api_version);
-        let built_in = self.best_api_version(self.kind).map(|served| (served, self.kind));
-        let known: Vec<_> = custom_kinds.map(|(api_version, kind)| (api_version, kind)).chain(built_in).collect();
-        let same_kind = known.iter().filter(|(other, kind)| *kind == self.kind && is_slip(group, group_of(other)));
-        if let Some(served) = same_kind.map(|(other, _)| *other).max_by_key(|other| stability(other)) {
+        if let Some(served) = self.best_api_version(self.kind).filter(|served| is_slip(group, group_of(served))) {
+            return Some(self.wrong_api_version(served));
+        }
+        let siblings: Vec<_> = custom_kinds.filter(|(other, _)| group_of(other) == group).collect();
+        let versions = siblings.iter().filter(|(_, kind)| *kind == self.kind).map(|(other, _)| *other);
+        if let Some(served) = versions.max_by_key(|other| stability(other)) {
             return Some(self.wrong_api_version(served));
         }
         let (_, meant) =
-            known.iter().filter(|(other, kind)| *other == self.api_version && is_slip(self.kind, kind)).min()?;
+            siblings.iter().filter(|(other, kind)| *other == self.api_version && is_slip(self.kind, kind)).min()?;
         let message = format!("{} has no kind {}", quote(self.api_version), quote(self.kind));
         Some(self.finding(&UNKNOWN_KIND, "kind", message).with_help(format!("did you mean {}?", quote(meant))))
     }
@@ -181,6 +186,13 @@ impl Wanted<'_> {
     fn finding(&self, rule: &'static Rule, at: &str, message: String) -> Finding {
         Finding::new(rule, message).at(field(self.object, at))
     }
+}
+
+/// Whether the two differ only by case, or by one keystroke that is no capital.
+fn is_slip(written: &str, known: &str) -> bool {
+    let same_capitals = written.matches(char::is_uppercase).eq(known.matches(char::is_uppercase));
+    written.eq_ignore_ascii_case(known)
+        || (same_capitals && written.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(written, known) == 1)
 }
 
 fn advice(end: &Retirement, kind: &str) -> String {
@@ -243,7 +255,11 @@ mod tests {
             ),
             ("routes.example.com/v1", "TcpRoute", "unknown-kind kind: did you mean `TCPRoute`?"),
             ("routes.example.com/v2", "TCPRoute", "unknown-kind apiVersion: did you mean `routes.example.com/v1`?"),
-            ("routes.example.com/v1", "TLSRoute", "missing-schema kind"),
+            ("routes.example.com/v1", "TCPRuote", "unknown-kind kind: did you mean `TCPRoute`?"),
+            ("routes.example.com/v1", "SCPRoute", "missing-schema kind"),
+            ("router.example.com/v1", "TCPRoute", "missing-schema kind"),
+            ("skaffold/v4beta1", "Config", "missing-schema kind"),
+            ("apps/v1", "Widget", "unknown-kind kind"),
             ("serving.knative.dev/v1", "Service", "missing-schema kind"),
             ("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "missing-schema kind"),
         ] {

@@ -1,5 +1,6 @@
 //! Values of the wrong type, and the familiar reasons for them.
 
+use super::suggest::list_of_fields;
 use super::{Extent, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, Style, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
@@ -56,12 +57,8 @@ fn mismatch(node: Node<'_>, expected: Type<'_>) -> Finding {
     if expected.keywords().is_some_and(|keywords| keywords.refuses_all) {
         return Finding::new(&super::logic::SCHEMA_FORBIDS, format!("{} is not allowed here", name_of(node))).at(node);
     }
-    let mut finding = wrong_type(node, &kinds_of(expected));
-    if expected.shape() == Shape::Object && expected.has_fields() && !node.is_collection() {
-        let name = expected.field("name").map(|_| "write it as a mapping, such as `name: …`".to_owned());
-        finding.help = finding.help.or(name);
-    }
-    finding
+    let finding = wrong_type(node, &kinds_of(expected));
+    Finding { help: finding.help.or_else(|| list_of_fields(expected)), ..finding }
 }
 
 pub(super) fn kinds_of(expected: Type<'_>) -> Vec<ValueKind> {

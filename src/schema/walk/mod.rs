@@ -17,7 +17,7 @@ use crate::document::{Node, NodeId, ValueKind};
 use crate::finding::{Finding, Rule};
 use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
 
-pub(crate) use mismatch::wrong_type;
+pub(super) use mismatch::wrong_type;
 
 pub(super) static RULES: [&[&Rule]; 5] =
     [collections::RULES, fields::RULES, logic::RULES, mismatch::RULES, scalars::RULES];

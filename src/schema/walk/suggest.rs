@@ -10,77 +10,48 @@ use crate::wording::{self, quote};
 /// Each suggestion searches the model and the object, so an object gets only so many.
 pub(super) const MOST_SUGGESTIONS: u32 = 100;
 const MOST_LEVELS: usize = 4;
-/// How many types, or items of a list, one search looks at.
+/// How many types, fields or items one search looks at.
 const WIDEST_SEARCH: usize = 300;
+const MOST_FIELDS_LISTED: usize = 8;
 
-/// A field that was probably meant.
+/// A guess at what was meant.
 struct Meant<'v, 'a> {
-    /// The object from which `path` leads to the field.
-    from: Node<'a>,
-    path: Vec<&'v str>,
     help: String,
+    /// The fields that it may have been, each as a path from `from`.
+    paths: Vec<Vec<&'v str>>,
+    from: Node<'a>,
+}
+
+/// An unknown field of the object that `visit` is at.
+struct Stray<'v, 'a> {
+    walker: &'v Walker<'v, 'a>,
+    visit: &'v Visit<'v, 'a>,
+    name: &'v str,
+    value: Node<'a>,
 }
 
 impl<'a> Walker<'_, 'a> {
     /// The help for an unknown field. The field that was meant becomes unknown, so that nothing reports it missing.
     pub(super) fn suggest(&mut self, visit: &Visit<'_, 'a>, name: &str, value: Node<'a>) -> Option<String> {
         self.suggestions_left = self.suggestions_left.checked_sub(1)?;
-        if let Some(help) = self.other_release(visit.expected, name) {
+        let stray = Stray { walker: self, visit, name, value };
+        if let Some(help) = stray.other_release() {
             return Some(help);
         }
-        let misspelt = misspelt(visit, name);
-        let is_slip =
-            |meant: &Meant<'_, '_>| meant.path.iter().all(|field| is_one_slip_from(field, name, visit, value));
-        let meant = match misspelt {
-            Some(meant) if is_slip(&meant) => meant,
-            _ => self.misplaced(visit, name, value).or(misspelt).or_else(|| extended(visit, name))?,
-        };
+        let Some(meant) = stray.best_guess() else { return list_of_fields(visit.expected) };
         // A spec that the user supplies reports every missing field, and a warning must hide no error.
         if !matches!(self.dialect, Dialect::OpenApi | Dialect::Swagger12) && !self.drops_unknown_fields {
-            self.mark_meant(meant.from, &meant.path);
+            meant.paths.iter().for_each(|path| self.mark_meant(meant.from, path));
         }
         Some(meant.help)
     }
 
-    fn other_release(&self, owner: Type<'_>, name: &str) -> Option<String> {
-        let (version, name_shown) = (self.scope.version(), quote(name));
-        match bundled::releases_with(owner, name).find(|&release| release > version) {
-            Some(first) => {
-                Some(format!("{name_shown} is new in Kubernetes {first}, and this is checked against {version}"))
-            }
-            None => {
-                let last = bundled::releases_with(owner, name).next_back()?;
-                Some(format!("{name_shown} was removed after Kubernetes {last}, and this is checked against {version}"))
-            }
-        }
-    }
-
-    /// The nearer of the places above and below that has such a field.
-    fn misplaced<'v>(&self, visit: &'v Visit<'v, 'a>, name: &'v str, value: Node<'a>) -> Option<Meant<'v, 'a>> {
-        let takes = |owner: Type<'_>| {
-            owner.field(name).is_some_and(|field| value.kind() == ValueKind::Null || self.admits(field, value.kind()))
-        };
-        let enclosing = std::iter::successors(visit.above, |visit| visit.above);
-        let mut enclosing = enclosing.filter(|above| above.node.kind() == ValueKind::Object).zip(1..=MOST_LEVELS);
-        let up = enclosing.find(|(above, _)| takes(above.expected) && above.node.get(name).is_none());
-        let down = below(visit, up.map_or(MOST_LEVELS, |(_, levels)| levels - 1), takes);
-        if let Some(mut path) = down {
-            let help = format!("this field belongs {} down, under {}", levels(path.len()), quote(&path.join(".")));
-            path.push(name);
-            return Some(Meant { from: visit.node, path, help });
-        }
-        let (above, distance) = up?;
-        let beside = visit.node.lineage().find(|node| node.parent().map(Node::id) == Some(above.node.id()))?.key()?;
-        let help = format!("this field belongs {} up, beside {}", levels(distance), quote(beside.text()));
-        Some(Meant { from: above.node, path: vec![name], help })
-    }
-
     fn mark_meant(&self, node: Node<'_>, path: &[&str]) {
         let Some((&name, rest)) = path.split_first() else { return };
+        if node.kind() == ValueKind::Array {
+            return node.items().take(WIDEST_SEARCH).for_each(|item| self.mark_meant(item, path));
+        }
         match node.get(name) {
-            _ if node.kind() == ValueKind::Array => {
-                node.items().take(WIDEST_SEARCH).for_each(|item| self.mark_meant(item, path))
-            }
             // What was indented too little leaves its parent empty.
             Some(child) if child.kind() == ValueKind::Null => self.scope.mark_unknown(child),
             Some(child) => self.mark_meant(child, rest),
@@ -89,67 +60,165 @@ impl<'a> Walker<'_, 'a> {
     }
 }
 
-fn misspelt<'v, 'a>(visit: &Visit<'v, 'a>, name: &str) -> Option<Meant<'v, 'a>> {
-    let fields = visit.expected.fields().map(|(field, _)| field);
-    let implied = ["apiVersion", "kind", "metadata"].into_iter().filter(|_| visit.expected.is_resource());
-    let bare: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
-    let same_letters = fields.clone().find(|field| field.eq_ignore_ascii_case(&bare));
-    let field = same_letters.or_else(|| wording::closest(name, fields.chain(implied)))?;
-    let help = match name.contains('\u{a0}') {
-        true => "this name holds a no-break space; indent with ordinary spaces".to_owned(),
-        false => format!("did you mean {}?", quote(field)),
-    };
-    Some(Meant { from: visit.node, path: vec![field], help })
-}
+impl<'v, 'a> Stray<'v, 'a> {
+    fn best_guess(&self) -> Option<Meant<'v, 'a>> {
+        let misspelt = self.misspelt();
+        (misspelt.filter(|field| self.is_one_slip_from(field)).map(|field| self.named(vec![field])))
+            .or_else(|| self.misplaced(1))
+            .or_else(|| self.in_namesake())
+            .or_else(|| misspelt.map(|field| self.named(vec![field])))
+            .or_else(|| self.shortened())
+            .or_else(|| self.misplaced(MOST_LEVELS))
+            .or_else(|| self.entry_of_a_map())
+    }
 
-/// The only absent field that starts or ends with `name`, or that `name` starts with.
-fn extended<'v, 'a>(visit: &Visit<'v, 'a>, name: &str) -> Option<Meant<'v, 'a>> {
-    let name = Some(name.to_lowercase()).filter(|name| name.len() >= 4)?;
-    let mut fields = visit.expected.fields().map(|(field, _)| field).take(WIDEST_SEARCH).filter(|field| {
-        let lower = field.to_lowercase();
-        let overlaps =
-            lower.starts_with(&name) || lower.ends_with(&name) || (lower.len() >= 4 && name.starts_with(&lower));
-        overlaps && visit.node.get(field).is_none()
-    });
-    let field = fields.next().filter(|_| fields.next().is_none())?;
-    Some(Meant { from: visit.node, path: vec![field], help: format!("did you mean {}?", quote(field)) })
-}
+    fn other_release(&self) -> Option<String> {
+        let releases = || bundled::releases_with(self.visit.expected, self.name);
+        Some(match releases().find(|&release| release > self.walker.scope.version()) {
+            Some(first) => format!("{} is new in Kubernetes {first}", quote(self.name)),
+            None => format!("{} was removed after Kubernetes {}", quote(self.name), releases().next_back()?),
+        })
+    }
 
-/// Whether `field` is absent, holds such a value, and differs from `name` by case or one keystroke.
-fn is_one_slip_from(field: &str, name: &str, visit: &Visit<'_, '_>, value: Node<'_>) -> bool {
-    let holds_collection = |field: Type<'_>| matches!(field.shape(), Shape::Array | Shape::Object);
-    visit.node.get(field).is_none()
-        && visit.expected.field(field).is_none_or(|field| holds_collection(field) == value.is_collection())
-        && strsim::osa_distance(&field.to_lowercase(), &name.to_lowercase()) <= 1
-}
+    fn misspelt(&self) -> Option<&'v str> {
+        let owner = self.visit.expected;
+        let fields = owner.fields().map(|(field, _)| field);
+        let implied = ["apiVersion", "kind", "metadata"].into_iter().filter(|_| owner.is_resource());
+        let letters: String = self.name.chars().filter(|c| c.is_alphanumeric()).collect();
+        let same_letters = fields.clone().find(|field| field.eq_ignore_ascii_case(&letters));
+        same_letters.or_else(|| wording::closest(self.name, fields.chain(implied)))
+    }
 
-/// The fields that lead down to the nearest type that `takes` the field. A way that is written may be long; one
-/// that is not counts only if it is short and the only one.
-fn below<'v>(visit: &Visit<'v, '_>, most_levels: usize, takes: impl Fn(Type<'_>) -> bool) -> Option<Vec<&'v str>> {
-    let mut queue = VecDeque::from([(Vec::new(), visit.expected, Some(visit.node))]);
-    let mut unwritten = Vec::new();
-    for _ in 0..WIDEST_SEARCH {
-        let Some((path, owner, node)) = queue.pop_front() else { break };
-        for (name, field) in owner.fields().take(WIDEST_SEARCH).filter(|_| path.len() < most_levels) {
-            let field = field.items().unwrap_or(field);
-            if !field.has_fields() || name == "status" {
-                continue;
-            }
-            let child = node.and_then(|node| node.get(name)).map(|child| child.items().next().unwrap_or(child));
-            let path = [&path[..], &[name]].concat();
-            match (takes(field), child) {
-                (true, Some(_)) => return Some(path),
-                (true, None) => unwritten.push(path),
-                (false, _) if child.is_some() || matches!(name, "spec" | "template") => {
-                    queue.push_back((path, field, child))
+    /// Whether `field` is absent, holds such a value, and differs by case or one keystroke.
+    fn is_one_slip_from(&self, field: &str) -> bool {
+        let fits =
+            |field: Type<'_>| matches!(field.shape(), Shape::Array | Shape::Object) == self.value.is_collection();
+        self.visit.node.get(field).is_none()
+            && self.visit.expected.field(field).is_none_or(fits)
+            && strsim::osa_distance(&field.to_lowercase(), &self.name.to_lowercase()) <= 1
+    }
+
+    /// The few absent fields that start or end with the name, or that it starts with.
+    fn shortened(&self) -> Option<Meant<'v, 'a>> {
+        const SHORTEST: usize = 4;
+        let name = Some(self.name.to_lowercase()).filter(|name| name.len() >= SHORTEST)?;
+        let overlaps = |field: &&str| {
+            let field = field.to_lowercase();
+            field.starts_with(&name) || field.ends_with(&name) || (field.len() >= SHORTEST && name.starts_with(&field))
+        };
+        let fields = self.visit.expected.fields().map(|(field, _)| field).filter(overlaps);
+        let fields: Vec<_> = fields.take(WIDEST_SEARCH).filter(|field| self.visit.node.get(field).is_none()).collect();
+        (1..=3).contains(&fields.len()).then(|| self.named(fields))
+    }
+
+    fn named(&self, mut fields: Vec<&'v str>) -> Meant<'v, 'a> {
+        fields.sort_unstable();
+        let help = if self.name.contains('\u{a0}') {
+            "this name holds a no-break space; indent with ordinary spaces".to_owned()
+        } else {
+            format!("did you mean {}?", wording::list(&fields, "or"))
+        };
+        Meant { help, paths: fields.into_iter().map(|field| vec![field]).collect(), from: self.visit.node }
+    }
+
+    /// The nearer of the places above and below that has such a field.
+    fn misplaced(&self, most_levels: usize) -> Option<Meant<'v, 'a>> {
+        let mut enclosing = self.enclosing().zip(1..=most_levels);
+        let up = enclosing.find(|(above, _)| self.fits_in(above.expected) && above.node.get(self.name).is_none());
+        if let Some(mut path) = self.below(up.map_or(most_levels, |(_, levels)| levels - 1)) {
+            let help = format!("this field belongs {} down, under {}", levels(path.len()), quote(&path.join(".")));
+            path.push(self.name);
+            return Some(Meant { help, paths: vec![path], from: self.visit.node });
+        }
+        let (above, distance) = up?;
+        let beside = self.value.lineage().find(|node| node.parent().map(Node::id) == Some(above.node.id()))?.key()?;
+        let help = format!("this field belongs {} up, beside {}", levels(distance), quote(beside.text()));
+        Some(Meant { help, paths: vec![vec![self.name]], from: above.node })
+    }
+
+    /// The fields that lead down to the nearest type with such a field. A way that is not written counts only if
+    /// it is the only one.
+    fn below(&self, most_levels: usize) -> Option<Vec<&'v str>> {
+        let mut queue = VecDeque::from([(Vec::new(), self.visit.expected, Some(self.visit.node))]);
+        let mut unwritten = Vec::new();
+        for _ in 0..WIDEST_SEARCH {
+            let Some((path, owner, node)) = queue.pop_front().filter(|(path, ..)| path.len() < most_levels) else {
+                break;
+            };
+            for (name, field) in structs_in(owner).filter(|(name, _)| *name != "status") {
+                let child = node.and_then(|node| node.get(name)).map(|child| child.items().next().unwrap_or(child));
+                let path = [&path[..], &[name]].concat();
+                match (self.fits_in(field), child.is_some()) {
+                    (true, true) => return Some(path),
+                    (true, false) => unwritten.push(path),
+                    (false, false) if !matches!(name, "spec" | "template") => {}
+                    (false, _) => queue.push_back((path, field, child)),
                 }
-                (false, _) => {}
             }
         }
+        let shortest = unwritten.first()?.len();
+        unwritten.retain(|path| path.len() == shortest);
+        unwritten.pop().filter(|_| unwritten.is_empty())
     }
-    let shortest = unwritten.first()?.len();
-    unwritten.retain(|path| path.len() == shortest);
-    unwritten.pop().filter(|_| unwritten.is_empty())
+
+    /// A pod and its containers each have a `securityContext`, with different fields.
+    fn in_namesake(&self) -> Option<Meant<'v, 'a>> {
+        let key = self.visit.node.key()?.text();
+        let has_namesake = |owner: Type<'_>| owner.field(key).is_some_and(|namesake| self.fits_in(namesake));
+        let mut enclosing = self.enclosing();
+        let (parent, grandparent) = (enclosing.next()?, enclosing.next());
+        let place = match grandparent.filter(|above| has_namesake(above.expected)) {
+            Some(_) => "one level further out".to_owned(),
+            None => {
+                let mut inner = structs_in(parent.expected).filter(|&(_, inner)| has_namesake(inner));
+                format!("under {}", quote(inner.find(|(name, _)| parent.node.get(name).is_some())?.0))
+            }
+        };
+        let help = format!("this field belongs in the {} {place}", quote(key));
+        Some(Meant { help, paths: Vec::new(), from: self.visit.node })
+    }
+
+    /// A map that is written but empty, or the maps of a type with little else, such as a selector's `matchLabels`.
+    fn entry_of_a_map(&self) -> Option<Meant<'v, 'a>> {
+        let Visit { node, expected, .. } = *self.visit;
+        let is_small = expected.fields().nth(3).is_none();
+        let maps = expected.fields().take(WIDEST_SEARCH).filter(|&(name, field)| {
+            field.values().is_some_and(|values| self.walker.admits(values, self.value.kind()))
+                && (is_small || node.get(name).is_some_and(|map| map.kind() == ValueKind::Null))
+        });
+        let mut maps = Some(maps.map(|(name, _)| name).collect::<Vec<_>>()).filter(|maps| !maps.is_empty())?;
+        maps.sort_unstable();
+        let help = format!("if this is an entry of {}, it belongs one level down", wording::list(&maps, "or"));
+        Some(Meant { help, paths: maps.into_iter().map(|map| vec![map]).collect(), from: node })
+    }
+
+    fn fits_in(&self, owner: Type<'_>) -> bool {
+        let kind = self.value.kind();
+        owner.field(self.name).is_some_and(|field| kind == ValueKind::Null || self.walker.admits(field, kind))
+    }
+
+    /// The objects around this one, innermost first.
+    fn enclosing(&self) -> impl Iterator<Item = &'v Visit<'v, 'a>> + use<'v, 'a> {
+        std::iter::successors(self.visit.above, |visit| visit.above)
+            .filter(|above| above.node.kind() == ValueKind::Object)
+    }
+}
+
+/// The fields that hold a struct or a list of structs, each with that struct.
+fn structs_in(owner: Type<'_>) -> impl Iterator<Item = (&str, Type<'_>)> {
+    let fields = owner.fields().take(WIDEST_SEARCH).map(|(name, field)| (name, field.items().unwrap_or(field)));
+    fields.filter(|(_, field)| field.has_fields())
+}
+
+/// Names the fields of a type that has only a few.
+pub(super) fn list_of_fields(owner: Type<'_>) -> Option<String> {
+    let mut names: Vec<_> = owner.fields().map(|(name, _)| name).take(MOST_FIELDS_LISTED + 1).collect();
+    names.sort_unstable();
+    match names.len() {
+        1 => Some(format!("its only field is {}", wording::list(names, "and"))),
+        2..=MOST_FIELDS_LISTED => Some(format!("its fields are {}", wording::list(names, "and"))),
+        _ => None,
+    }
 }
 
 fn levels(count: usize) -> String {

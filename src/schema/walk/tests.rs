@@ -104,10 +104,23 @@ fn suggests_what_was_meant() {
         ("spec: {containers: [{volumes: []}]}", "this field belongs one level up, beside `containers`"),
         ("spec: {imagePullPolicy: Never, containers: [{}]}", "this field belongs one level down, under `containers`"),
         ("spec: {containers: [{limits: {}}]}", "this field belongs one level down, under `resources`"),
+        ("spec: {hostnameOverride: a}", "`hostnameOverride` is new in Kubernetes 1.34"),
+        ("spec: {containers: [{port: 80, livenessProbe: {httpGet: {}}}]}", "did you mean `ports`?"),
+        ("spec: {containers: [{volumeMounts: [{path: /a}]}]}", "did you mean `mountPath` or `subPath`?"),
         (
-            "spec: {hostnameOverride: a}",
-            "`hostnameOverride` is new in Kubernetes 1.34, and this is checked against 1.33",
+            "spec: {containers: [{securityContext: {fsGroup: 1}}]}",
+            "this field belongs in the `securityContext` one level further out",
         ),
+        (
+            "spec: {securityContext: {privileged: true}, containers: []}",
+            "this field belongs in the `securityContext` under `containers`",
+        ),
+        (
+            "spec: {containers: [{resources: {cpu: 1}}]}",
+            "if this is an entry of `limits` or `requests`, it belongs one level down",
+        ),
+        ("metadata: {labels: null, app: web}", "if this is an entry of `labels`, it belongs one level down"),
+        ("spec: {imagePullSecrets: [registry]}", "its only field is `name`"),
         ("spec: {hostname: no}", "without quotes this is read as a boolean; put it in quotes: `\"no\"`"),
         ("spec: {hostname: 1.10}", "without quotes this is read as a number; put it in quotes: `\"1.10\"`"),
         ("spec: {priority: '1'}", "remove the quotes"),
@@ -115,7 +128,7 @@ fn suggests_what_was_meant() {
     ] {
         assert_eq!(built_in(&format!("{POD}, {fields}"))[0].help(), Some(help));
     }
-    assert_eq!(built_in(&format!("{POD}, colour: red"))[0].help(), None);
+    assert_eq!(built_in(&format!("{POD}, spec: {{colour: red}}"))[0].help(), None);
 }
 
 #[test]
@@ -140,7 +153,7 @@ fn a_fragment_may_hold_patch_directives() {
 
 #[test]
 fn a_crd_prunes_as_the_server_does() {
-    expect(Dialect::Crd, "{type: object}", &[("{}", ""), ("{b: 1}", "unknown-field a.b"), ("null", "")]);
+    expect(Dialect::Crd, "{type: object}", &[("{}", ""), ("{b: 1}", "unknown-field a.b")]);
     let preserved = "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {b: {type: object}}}";
     expect(Dialect::Crd, preserved, &[("{c: {d: 1}}", ""), ("{b: {d: 1}}", "unknown-field a.b.d")]);
     expect(
@@ -158,10 +171,10 @@ fn a_crd_prunes_as_the_server_does() {
 }
 
 #[test]
-fn a_crd_treats_null_as_the_server_does() {
-    let fields = "{required: [b, c, d], properties: {b: {type: string}, c: {type: string, nullable: true}, d: {type: string, default: x}}}";
+fn nulls_and_defaults_count_as_on_the_server() {
+    let fields = "{required: [b, c, d], properties: {b: {type: string}, c: {type: string, nullable: true}, d: {type: string, default: x}}, additionalProperties: false}";
     expect(
-        Dialect::Crd,
+        Dialect::JsonSchema,
         fields,
         &[
             ("{b: x, c: null}", ""),
