@@ -8,6 +8,7 @@ mod catalogue;
 #[cfg(feature = "cloudformation")]
 mod cloudformation;
 mod configuration;
+mod custom_resources;
 mod examples;
 mod harness;
 mod input;

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
 
 mod apiserver;
+mod cluster;
 #[path = "../cli/examples.rs"]
 mod examples;
 #[allow(dead_code, reason = "shared with the tests of the command, which use all of it")]

@@ -1,0 +1,176 @@
+//! CRDs from the input and from `--crd`, and catalogues of JSON Schemas.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
+use crate::harness::{Project, Ran};
+
+const CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              x-kubernetes-validations: [{rule: self.size <= self.limit, fieldPath: .size}]
+              properties:
+                size: {type: integer}
+                limit: {type: integer, default: 10}
+                template:
+                  type: object
+                  x-kubernetes-embedded-resource: true
+                  x-kubernetes-preserve-unknown-fields: true
+";
+const TOO_LARGE: &str = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: gear}\nspec:\n  size: 11\n";
+const SCHEMA: &str = r#"{"properties": {"spec": {"properties": {"size": {"maximum": 10}}}}}"#;
+
+/// The address of a server on loopback that answers everything alike. It also acts as a proxy to itself.
+fn serve(status: &'static str, body: &'static str) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let mut head = || lines.by_ref().take_while(|line| !line.is_empty()).collect::<String>();
+            if head().starts_with("CONNECT") {
+                _ = write!(&stream, "HTTP/1.1 200 OK\r\n\r\n");
+                head();
+            }
+            _ = write!(
+                &stream,
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+                body.len()
+            );
+        }
+    });
+    url
+}
+
+#[test]
+fn a_crd_in_the_input_applies_before_and_after_it() {
+    let project = Project::with(&[("a.yaml", TOO_LARGE), ("m.yaml", CRD), ("z.yaml", TOO_LARGE)]);
+    assert_eq!(project.findings("."), ["./a.yaml:5 validation-rule spec.size", "./z.yaml:5 validation-rule spec.size"]);
+    assert_eq!(project.pipe("-o json", format!("{TOO_LARGE}---\n{CRD}")).findings().len(), 1);
+}
+
+#[test]
+fn takes_crds_from_bundles_lists_folders_and_urls() {
+    let bundle = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: Not_Judged}}\n---\n{CRD}");
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n- {}", CRD.replace('\n', "\n  "));
+    let project = Project::with(&[("w.yaml", TOO_LARGE), ("crds/bundle.yaml", &bundle), ("list.yaml", &list)]);
+    for source in ["crds/bundle.yaml", "crds", "list.yaml", &serve("200 OK", CRD), "crds --crd list.yaml"] {
+        assert_eq!(project.findings(&format!("w.yaml --crd {source}")), ["w.yaml:5 validation-rule spec.size"]);
+    }
+    project.run(&format!("w.yaml --crd {}", serve("404 Not Found", ""))).expect(2, "127.0.0.1");
+}
+
+#[test]
+fn a_finding_in_a_list_item_has_its_whole_path() {
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n- {}", TOO_LARGE.replace('\n', "\n  "));
+    let project = Project::with(&[("crd.yaml", CRD), ("list.yaml", &list)]);
+    assert_eq!(project.findings("list.yaml --crd crd.yaml"), ["list.yaml:8 validation-rule items[0].spec.size"]);
+}
+
+#[test]
+fn a_faulty_crd_is_a_finding_as_input_and_a_failure_as_a_source() {
+    let project = Project::with(&[("crd.yaml", &CRD.replace("<= self.limit", "<=")), ("w.yaml", TOO_LARGE)]);
+    let findings = project.findings("crd.yaml w.yaml");
+    assert!(findings[0].starts_with("crd.yaml:18 crd-expression"), "{findings:?}");
+    assert!(findings[1].starts_with("w.yaml:") && !findings[1].contains("validation-rule"), "{findings:?}");
+    project.run("w.yaml --crd crd.yaml").expect(2, "crd.yaml").expect(2, "line 18");
+}
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_is_a_warning() {
+    let project = Project::with(&[("crd.yaml", &CRD.replace("self.limit", "novel(1)")), ("w.yaml", TOO_LARGE)]);
+    project.run("w.yaml --crd crd.yaml").expect(0, "validation-rule-skipped");
+}
+
+#[test]
+fn says_which_of_two_definitions_is_used() {
+    let looser = CRD.replace("default: 10", "default: 20");
+    let project = Project::with(&[("a.yaml", &looser), ("b.yaml", CRD), ("w.yaml", TOO_LARGE)]);
+    project.run("a.yaml b.yaml w.yaml").expect(0, "another definition at a.yaml:1");
+    project.run("w.yaml --crd a.yaml --crd b.yaml").expect(0, "another definition at a.yaml:1");
+}
+
+#[test]
+fn an_embedded_objects_own_faults_are_warnings() {
+    let widget =
+        TOO_LARGE.replace("11", "1\n  template: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, dta: {}}");
+    let project = Project::with(&[("crd.yaml", CRD), ("w.yaml", &widget)]);
+    let ran = project.run("w.yaml --crd crd.yaml -o json");
+    assert_eq!((ran.code, ran.findings()), (0, vec!["w.yaml:6 unknown-field spec.template.dta".to_owned()]));
+}
+
+#[test]
+fn names_the_versions_that_are_served() {
+    let project = Project::with(&[("crd.yaml", CRD), ("w.yaml", &TOO_LARGE.replace("/v1", "/v2"))]);
+    project.run("w.yaml --crd crd.yaml").expect(1, "use `example.com/v1`");
+}
+
+#[test]
+fn finds_a_schema_by_a_template_or_in_a_folder() {
+    let project = Project::with(&[
+        ("w.yaml", TOO_LARGE),
+        ("c/example.com/widget_v1.json", SCHEMA),
+        ("c/master-standalone-strict/widget-example-v1.json", SCHEMA),
+    ]);
+    for location in ["c/{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json", "default --schema-location c"] {
+        let findings = project.findings(&format!("w.yaml --schema-location {location}"));
+        assert_eq!(findings, ["w.yaml:5 schema-range spec.size"]);
+    }
+}
+
+#[test]
+fn a_failed_download_is_not_a_missing_schema() {
+    let project =
+        Project::with(&[("w.yaml", TOO_LARGE), ("ns.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}")]);
+    let run = |file, url: &str| project.run(&format!("{file} --ignore-missing-schemas --schema-location {url}/w.json"));
+    run("w.yaml", &serve("404 Not Found", "")).expect(0, "skipped");
+    let refusing = serve("403 Forbidden", "");
+    run("w.yaml", &refusing).expect(2, "403");
+    run("ns.yaml", &refusing).expect(0, "");
+}
+
+#[test]
+fn offline_answers_from_an_earlier_run() {
+    let project = Project::with(&[("w.yaml", TOO_LARGE)]);
+    let line = format!("w.yaml --schema-location {}/w.json", serve("200 OK", SCHEMA));
+    project.run(&format!("{line} --offline")).expect(2, "not in the cache");
+    project.run(&line).expect(1, "schema-range");
+    project.run(&format!("{line} --offline")).expect(1, "schema-range");
+}
+
+#[test]
+fn downloads_go_through_the_proxy_of_their_scheme() {
+    let project = Project::with(&[("w.yaml", TOO_LARGE)]);
+    let (location, proxy) = (format!("{}/w.json", serve("403 Forbidden", "")), serve("200 OK", SCHEMA));
+    let run = |variables: &[(&str, &str)]| {
+        let mut command = project.command(&["w.yaml", "--schema-location", &location]);
+        command.env_clear().env("XDG_CACHE_HOME", project.path()).envs(variables.iter().copied());
+        Ran::of(&mut command, b"")
+    };
+    run(&[("HTTPS_PROXY", &proxy)]).expect(2, "403");
+    run(&[("HTTP_PROXY", &proxy), ("NO_PROXY", "127.0.0.1")]).expect(2, "403");
+    run(&[("HTTP_PROXY", &proxy)]).expect(1, "schema-range");
+}
+
+#[test]
+fn a_cluster_needs_kubectl() {
+    let project = Project::with(&[("w.yaml", TOO_LARGE)]);
+    for flag in ["--cluster", "--dry-run=server"] {
+        Ran::of(project.command(&["w.yaml", flag]).env("PATH", project.path()), b"").expect(2, "kubectl");
+    }
+}
