@@ -38,7 +38,7 @@ struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     fn schema(&mut self, schema: Node<'a>) -> Result<(), SpecError> {
-        if schema.kind() != ValueKind::Object {
+        if !matches!(schema.kind(), ValueKind::Object | ValueKind::Null) {
             return Err(SpecError::at(schema, "a schema must be a mapping"));
         }
         let mut keywords = schema.entries().filter(|(_, value)| value.kind() != ValueKind::Null);
@@ -49,6 +49,7 @@ impl<'a> Seen<'a> {
             ("pattern", ValueKind::String) => self.pattern(value),
             ("properties", ValueKind::Object) => value.entries().try_for_each(|(_, property)| self.schema(property)),
             ("additionalProperties", ValueKind::Boolean) | ("required" | "enum", ValueKind::Array) => Ok(()),
+            ("items", _) if schema.str_at("type").is_some_and(|name| name != "array") => Ok(()),
             ("items" | "additionalProperties" | "not", _) => self.schema(value),
             ("allOf" | "anyOf" | "oneOf", ValueKind::Array) => value.items().try_for_each(|branch| self.schema(branch)),
             ("x-kubernetes-validations", ValueKind::Array) => value.items().try_for_each(|entry| self.rule(entry)),
