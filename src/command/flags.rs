@@ -113,7 +113,7 @@ pub(super) struct InputFlags {
 pub(super) struct SchemaFlags {
     /// 1.29 to 1.37; repeat to plan an upgrade [default: 1.37]
     #[arg(long, value_name = "V", value_delimiter = ',')]
-    pub kubernetes_version: Vec<KubernetesVersion>,
+    pub kubernetes_version: Vec<Release>,
     /// Turn on an API that is off by default
     #[arg(long, value_name = "GROUP/VERSION", value_delimiter = ',', value_parser = group_version)]
     pub enable_api: Vec<String>,
@@ -210,4 +210,19 @@ fn report(text: &str) -> Result<(Format, PathBuf), String> {
     let unknown =
         |_| format!("the format must be {}", crate::wording::list(formats().map(|f| f.get_name().to_owned()), "or"));
     Ok((Format::from_str(format, false).map_err(unknown)?, path.into()))
+}
+
+/// A version, and how it was written: a schema catalogue has a folder for each patch release.
+#[derive(Clone, Debug)]
+pub(super) struct Release {
+    pub version: KubernetesVersion,
+    pub written: String,
+}
+
+impl std::str::FromStr for Release {
+    type Err = crate::version::VersionError;
+
+    fn from_str(written: &str) -> Result<Self, Self::Err> {
+        Ok(Self { version: written.parse()?, written: written.to_owned() })
+    }
 }

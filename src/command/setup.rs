@@ -15,7 +15,7 @@ use crate::load::files;
 use crate::load::http::{self, Downloader};
 use crate::report::Format;
 use crate::schema::{SpecError, SwaggerSchema};
-use crate::validator::{GivenDefinition, Kinds, Validator};
+use crate::validator::{GivenDefinition, Kinds, ServedApis, Validator};
 use crate::values::Filling;
 use crate::wording::{did_you_mean, quote};
 
@@ -35,15 +35,18 @@ impl Setup {
         let cluster = (schemas.cluster || asks_server).then(|| Cluster::connect(schemas.context.as_deref()));
         let cluster = cluster.transpose().map_err(|error| error.to_string())?;
 
-        let mut versions = schemas.kubernetes_version.clone();
+        let mut versions: Vec<_> = schemas.kubernetes_version.iter().map(|release| release.version).collect();
         versions.sort();
         versions.dedup();
         if versions.is_empty() {
             versions.push(cluster.as_ref().map(Cluster::version).unwrap_or_default());
         }
         let downloader = Downloader::new(schemas.offline);
-        let catalogue =
-            (!schemas.schema_location.is_empty()).then(|| Catalogue::new(&schemas.schema_location, downloader.clone()));
+        let releases = schemas.kubernetes_version.iter().map(|release| release.written.as_str());
+        let releases = releases.chain(cluster.as_ref().map(Cluster::release));
+        let catalogue = (!schemas.schema_location.is_empty()).then(|| {
+            Catalogue::new(&schemas.schema_location, downloader.clone()).map(|new| new.with_releases(releases))
+        });
         let validator = Validator {
             versions,
             enabled_apis: schemas.enable_api.clone(),
@@ -133,8 +136,10 @@ impl Setup {
 
     fn learn_from(&mut self, cluster: &Cluster) -> Result<(), Box<dyn std::error::Error>> {
         let (served, definitions) = rayon::join(|| cluster.api_versions(), || cluster.crds());
-        self.validator.enabled_apis.extend(served?);
-        self.validator.cluster_definitions = GivenDefinition::read_all(&definitions?, "the cluster")?;
+        let served = served?;
+        self.validator.enabled_apis.extend(served.iter().cloned());
+        self.validator.served_apis = Some(ServedApis::new(cluster.clone(), served));
+        self.validator.cluster_definitions = GivenDefinition::read_stored(&definitions?)?;
         Ok(())
     }
 

@@ -58,6 +58,9 @@ fn judges_the_schemas_of_a_crd() {
         format!("{{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [id], items: {items}}}")
     };
     let ruled = |rule: &str| format!("{{type: string, x-kubernetes-validations: [{rule}]}}");
+    let embedding = |metadata: &str| {
+        format!("{{type: object, x-kubernetes-embedded-resource: true, properties: {{metadata: {metadata}}}}}")
+    };
     let cases: &[(&str, &str)] = &[
         ("{x-kubernetes-preserve-unknown-fields: true}", ""),
         ("{x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}", ""),
@@ -80,6 +83,9 @@ fn judges_the_schemas_of_a_crd() {
         ("{type: object, default: {}, required: [a], properties: {a: {type: string, default: b}}}", "missing-field"),
         ("{type: object, additionalProperties: {type: integer, default: text}}", ""),
         ("{type: string, default: a, x-kubernetes-validations: [{rule: self != oldSelf}]}", "validation-rule"),
+        ("{type: array, x-kubernetes-list-type: set, items: {type: string}, default: [a, a]}", ""),
+        (&embedding("{type: object, default: {unknown: a}}"), ""),
+        (&embedding("{type: object, properties: {name: {type: string, default: a/b}}}"), "object-name"),
         (&ruled("{rule: self}"), "crd-expression"),
         (&ruled("{rule: 'true', messageExpression: '1'}"), "crd-expression"),
         (&ruled("{rule: 'true', optionalOldSelf: false}"), "crd-transition-rule"),
@@ -130,10 +136,12 @@ fn a_status_subresource_drops_status_but_not_its_unknown_fields() {
 }
 
 #[test]
-fn a_rule_sees_the_name_unless_the_server_makes_it_up() {
+fn a_rule_sees_the_name_even_if_the_server_makes_it_up() {
     let named = || crd("x-kubernetes-validations: [{rule: \"self.metadata.name.startsWith('a')\"}]", "");
     assert_eq!(verdict(named(), "\nmetadata: {name: b}"), "validation-rule");
     assert!(!verdict(named(), "\nmetadata: {generateName: a-}").contains("validation-rule"));
+    assert!(verdict(named(), "\nmetadata: {generateName: b-}").contains("validation-rule"));
+    assert_eq!(verdict(named(), "\nmetadata: {name: a, generation: -1}"), "");
     assert_eq!(verdict(named(), "\nmetadata: {name: a, lables: {}}"), "unknown-field metadata.lables");
 }
 
@@ -153,6 +161,31 @@ fn a_broken_rule_has_its_own_message_and_place() {
     assert_eq!(broken("{rule: self != oldSelf}"), "");
     assert_eq!(broken("{rule: oldSelf.hasValue(), optionalOldSelf: true, message: is new}"), "spec: is new");
     assert!(broken("{rule: \"self.a == 'b'\"}").contains("fails on this value"));
+}
+
+#[test]
+fn rules_below_a_value_with_no_type_do_not_run() {
+    let rest = "x-kubernetes-preserve-unknown-fields: true, \
+        properties: {a: {type: string, x-kubernetes-validations: [{rule: 'false'}]}}";
+    assert_eq!(verdict(with_spec(&format!("{{{rest}}}")), "spec: {a: b}"), "");
+    assert_eq!(verdict(with_spec(&format!("{{type: object, {rest}}}")), "spec: {a: b}"), "validation-rule spec.a");
+}
+
+#[test]
+fn a_format_without_a_type_asks_for_a_string() {
+    let schema = "{x-kubernetes-preserve-unknown-fields: true, format: date}";
+    assert_eq!(verdict(with_spec(schema), "spec: 7"), "wrong-type spec");
+}
+
+#[test]
+fn a_replica_count_is_an_integer_whatever_the_schema_allows() {
+    let scale = "subresources: {scale: {specReplicasPath: .spec.a, statusReplicasPath: .status.a}}";
+    let verdict = |body| verdict(crd("x-kubernetes-preserve-unknown-fields: true", scale), body);
+    assert_eq!([verdict("spec: {a: 0}"), verdict("spec: null")], ["", ""]);
+    for body in ["spec: {a: null}", "spec: {a: '1'}", "spec: {a: 2147483648}"] {
+        assert_eq!(verdict(body), "scale-field spec.a", "{body}");
+    }
+    assert_eq!(verdict("status: 1"), "scale-field status");
 }
 
 #[test]

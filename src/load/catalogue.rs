@@ -37,7 +37,7 @@ type Question = (String, String, KubernetesVersion);
 pub(crate) struct Catalogue {
     templates: Vec<Template>,
     downloader: Downloader,
-    release: Option<String>,
+    releases: Vec<String>,
     /// The lock is not held during a download, and threads that want the same kind wait for one download.
     answers: Mutex<HashMap<Question, Arc<OnceLock<Answer>>>>,
 }
@@ -47,12 +47,13 @@ impl Catalogue {
     pub fn new(locations: &[String], downloader: Downloader) -> Result<Self, CatalogueError> {
         let own = locations.iter().filter(|location| *location != "default");
         let templates = own.map(|location| Template::parse(location)).collect::<Result<_, _>>()?;
-        Ok(Self { templates, downloader, release: None, answers: Mutex::default() })
+        Ok(Self { templates, downloader, releases: Vec::new(), answers: Mutex::default() })
     }
 
-    /// The version as the user wrote it. Its patch number matters here, because catalogues have a folder for each.
-    pub fn with_release(self, release: &str) -> Self {
-        Self { release: Some(format!("v{}", release.trim_start_matches('v'))), ..self }
+    /// Versions as written, such as `1.34.2`. The patch number matters here: catalogues have a folder for each.
+    pub fn with_releases<'a>(self, releases: impl IntoIterator<Item = &'a str>) -> Self {
+        let plain = |release: &str| Some(format!("v{}", release.trim_start_matches('v').split(['-', '+']).next()?));
+        Self { releases: releases.into_iter().filter_map(plain).collect(), ..self }
     }
 
     pub fn get(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Answer {
@@ -82,7 +83,7 @@ impl Catalogue {
         let suffix =
             if api_version.contains('/') { format!("-{short_group}-{api}") } else { format!("-{short_group}") };
         let (kind, suffix) = (kind.to_lowercase(), suffix.to_lowercase());
-        let exact = self.release.clone().filter(|release| release.starts_with(&format!("v{version}.")));
+        let exact = self.releases.iter().find(|release| release.starts_with(&format!("v{version}."))).cloned();
         let release = exact.unwrap_or_else(|| format!("v{version}.0"));
         let mut locations = Vec::new();
         for template in &self.templates {
@@ -170,7 +171,7 @@ mod tests {
     fn fills_in_templates_as_kubeconform_does() {
         let by_group = offline("c/{{.Group}}/{{ .ResourceKind }}_{{.ResourceAPIVersion}}.json").unwrap();
         assert_eq!(by_group.locations("example.com/v1", "Widget", v1_34()), ["c/example.com/widget_v1.json"]);
-        let folder = offline("c/").unwrap().with_release("1.34.2");
+        let folder = offline("c/").unwrap().with_releases(["1.33.1", "v1.34.2-eks-1"]);
         let locations = folder.locations("example.com/v1", "Widget", v1_34());
         assert_eq!(locations[0], "c/v1.34.2-standalone-strict/widget-example-v1.json");
         assert_eq!(locations[3], "c/master-standalone/widget-example-v1.json");

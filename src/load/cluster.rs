@@ -12,7 +12,7 @@ use super::kubectl::{ClusterError, Kubectl};
 use crate::version::KubernetesVersion;
 
 /// A cluster that has answered.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cluster {
     kubectl: Kubectl,
     release: String,

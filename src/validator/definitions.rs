@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::schemas::DEFINITION_KIND;
-use crate::document::{Batches, NodeId, Tree};
+use crate::document::{self, Batches, NodeId, Tree};
 use crate::model::SpecError;
 use crate::{crd, schema};
 
@@ -23,12 +23,25 @@ impl GivenDefinition {
         let origin: Arc<str> = origin.into();
         let batches: Vec<_> = Batches::new(bytes).flatten().collect();
         let documents = batches.par_iter().flat_map_iter(|batch| batch.documents());
-        let read: Vec<_> =
-            documents.map(|tree| Self::in_tree(tree.map_err(|error| SpecError(error.to_string()))?, &origin)).collect();
+        let read: Vec<_> = documents
+            .map(|tree| {
+                Self::in_tree(tree.map_err(|error| SpecError(error.to_string()))?, &origin)
+                    .into_iter()
+                    .collect::<Result<Vec<_>, _>>()
+            })
+            .collect();
         Ok(read.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn in_tree(tree: Tree, origin: &Arc<str>) -> Result<Vec<Self>, SpecError> {
+    /// The CRDs of a cluster. Those too old to have a schema are left out, since the user did not ask for them.
+    pub fn read_stored(bytes: &[u8]) -> Result<Vec<Self>, SpecError> {
+        let origin = "the cluster".into();
+        let trees = document::parse_all(bytes).into_iter().collect::<Result<Vec<_>, _>>();
+        let trees = trees.map_err(|error| SpecError(format!("cannot read the cluster's CRDs: {error}")))?;
+        Ok(trees.into_iter().flat_map(|tree| Self::in_tree(tree, &origin)).flatten().collect())
+    }
+
+    fn in_tree(tree: Tree, origin: &Arc<str>) -> Vec<Result<Self, SpecError>> {
         let tree = Arc::new(tree);
         let definitions =
             schema::objects(tree.root()).filter(|object| matches!(object.type_meta, Ok((_, DEFINITION_KIND))));

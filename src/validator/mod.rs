@@ -15,6 +15,7 @@ mod policy;
 mod schemas;
 mod secrets;
 mod selection;
+mod served;
 mod settle;
 #[cfg(feature = "cloudformation")]
 mod template;
@@ -26,6 +27,7 @@ pub(crate) use excerpt::{Excerpt, Excerpts};
 pub(crate) use outcome::{Outcome, Place};
 pub(crate) use policy::{Exemption, Policy, RULESET};
 pub(crate) use selection::Kinds;
+pub(crate) use served::ServedApis;
 
 use crate::crd::Definitions;
 use crate::load::catalogue::Catalogue;
@@ -55,6 +57,7 @@ pub struct Validator {
     pub(crate) given_definitions: Vec<GivenDefinition>,
     pub(crate) definitions: Definitions,
     pub(crate) cluster_definitions: Vec<GivenDefinition>,
+    pub(crate) served_apis: Option<ServedApis>,
     pub(crate) specs: SchemaRegistry,
     #[cfg(feature = "cloudformation")]
     pub(crate) resource_types: crate::cloudformation::ResourceTypes,
@@ -80,6 +83,7 @@ impl Default for Validator {
             given_definitions: Vec::new(),
             definitions: Definitions::default(),
             cluster_definitions: Vec::new(),
+            served_apis: None,
             specs: SchemaRegistry::default(),
             #[cfg(feature = "cloudformation")]
             resource_types: Default::default(),

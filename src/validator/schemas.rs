@@ -62,11 +62,16 @@ impl<'a> Check<'a> {
         } else if let Some(resource) = built_in {
             let is_enabled = self.validator.enabled_apis.iter().any(|api| api == api_version);
             availability::check_served(scope, node, &resource, is_enabled);
+            let served = self.validator.served_apis.as_ref().filter(|_| resource.on_by_default);
+            served
+                .and_then(|apis| apis.refusal(node, api_version, scope.version()))
+                .into_iter()
+                .for_each(|found| scope.push(found));
             schema::walk(scope, node, resource.model, resource.root, self.extent);
             self.server_rules(object, scope);
         } else if matches!(self.stage, Stage::Reading) {
             return Err(Unchecked::Waiting);
-        } else if !self.against_catalogue(object, scope)? {
+        } else if !self.against_cluster(object, scope)? && !self.against_catalogue(object, scope)? {
             return self.not_found(object, scope);
         }
         Ok(())
@@ -117,6 +122,13 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// Whether the spec of the live cluster has the kind.
+    fn against_cluster(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<bool, Unchecked> {
+        let Some(apis) = &self.validator.served_apis else { return Ok(false) };
+        let root = apis.find(api_version, kind).map_err(Unchecked::Failed)?;
+        Ok(root.map(|root| schema::walk(scope, node, root.model(), root.id(), self.extent)).is_some())
+    }
+
     /// Whether a catalogue has the kind.
     fn against_catalogue(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<bool, Unchecked> {
         let Some(catalogue) =
@@ -126,7 +138,11 @@ impl<'a> Check<'a> {
         };
         let listed =
             catalogue.get(api_version, kind, scope.version()).map_err(|error| Unchecked::Failed(error.to_string()))?;
-        Ok(listed.map(|schema| schema::walk(scope, node, &schema.model, schema.root, self.extent)).is_some())
+        let Some(listed) = listed else { return Ok(false) };
+        // A JSON Schema seldom describes more of `metadata` than its type.
+        crd::check_any_metadata(scope, node, self.extent);
+        schema::walk(scope, node, &listed.model, listed.root, self.extent);
+        Ok(true)
     }
 
     fn not_found(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {

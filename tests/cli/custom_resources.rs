@@ -174,3 +174,34 @@ fn a_cluster_needs_kubectl() {
         Ran::of(project.command(&["w.yaml", flag]).env("PATH", project.path()), b"").expect(2, "kubectl");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_cluster_decides_which_apis_are_served() {
+    const KUBECTL: &str = r#"#!/bin/sh
+case "$*" in
+  version*) echo '{"serverVersion": {"gitVersion": "v1.33.2-eks-1"}}' ;;
+  api-versions*) printf 'v1\nexample.com/v1\n' ;;
+  *customresourcedefinitions*) echo '{"apiVersion": "v1", "kind": "List", "items": [
+    {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": {"group": "no-schema"}}]}' ;;
+  *openapi*) echo '{"swagger": "2.0", "definitions": {"Widget": {
+    "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "Widget"}],
+    "properties": {"apiVersion": {}, "kind": {}, "metadata": {}, "spec": {"type": "string"}}}}}' ;;
+esac
+"#;
+    let lease = "apiVersion: coordination.k8s.io/v1\nkind: Lease\nmetadata: {name: leader}\n";
+    let project = Project::with(&[("kubectl", KUBECTL), ("w.yaml", TOO_LARGE), ("lease.yaml", lease)]);
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(project.path().join("kubectl"), executable).unwrap();
+    let mut command = project.command(&["w.yaml", "lease.yaml", "--cluster", "-o", "json"]);
+    let findings = Ran::of(command.env("PATH", project.path()), b"").findings();
+    assert_eq!(findings, ["w.yaml:4 wrong-type spec", "lease.yaml:1 unserved-version apiVersion"]);
+}
+
+#[test]
+fn a_catalogue_has_a_folder_for_each_patch_release_and_no_say_in_metadata() {
+    let widget = TOO_LARGE.replace("name: gear", "name: gear, lables: {}");
+    let project = Project::with(&[("w.yaml", &widget), ("c/v1.33.4-standalone/widget-example-v1.json", SCHEMA)]);
+    let findings = project.findings("w.yaml --schema-location c --kubernetes-version 1.33.4");
+    assert_eq!(findings, ["w.yaml:3 unknown-field metadata.lables", "w.yaml:5 schema-range spec.size"]);
+}

@@ -86,7 +86,7 @@ impl<'a> Value<'a> {
         Self::Map(Map::Built(entries.into_iter().collect()))
     }
 
-    pub(super) fn optional(inner: Option<Self>) -> Self {
+    pub(crate) fn optional(inner: Option<Self>) -> Self {
         Self::Optional(inner.map(Rc::new))
     }
 

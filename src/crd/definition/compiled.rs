@@ -2,10 +2,10 @@
 
 use crate::cel::{self, Environment};
 use crate::crd::examples::crd;
-use crate::crd::resource::{self, VersionSchema, environment};
+use crate::crd::resource::{self, VersionSchema, environment, has_cel_type};
 use crate::cursor::Cursor;
 use crate::finding::rules;
-use crate::model::{ListType, Shape, Type};
+use crate::model::{ListType, Type};
 
 rules! {
     /// A `rule` of a CRD is a CEL expression of type bool, and a `messageExpression` is one of type string. They use
@@ -22,10 +22,12 @@ rules! {
 
 /// What the schemas above a field mean for it.
 #[derive(Clone, Copy)]
-struct Context {
+struct Context<'a> {
     has_old_self: bool,
     /// The server does not look at the defaults below `additionalProperties`.
     checks_defaults: bool,
+    /// The schema of the embedded resource whose `apiVersion`, `kind` or `metadata` this is, or is part of.
+    resource: Option<Cursor<'a>>,
 }
 
 pub(super) fn check(version: Cursor<'_>) {
@@ -34,18 +36,20 @@ pub(super) fn check(version: Cursor<'_>) {
         return;
     }
     if let Some(schema) = version.node().and_then(VersionSchema::compile) {
-        visit(version, &schema, schema.root(), Context { has_old_self: true, checks_defaults: true });
+        visit(version, &schema, schema.root(), Context { has_old_self: true, checks_defaults: true, resource: None });
     }
 }
 
-fn visit(version: Cursor<'_>, schema: &VersionSchema, of: Type<'_>, context: Context) {
+fn visit<'a>(version: Cursor<'a>, schema: &VersionSchema, of: Type<'_>, context: Context<'a>) {
     let (Some(node), Some(origin)) = (version.node(), of.origin()) else { return };
     let written = version.scope().cursor(node.tree().node(origin));
     for validation in written.field("x-kubernetes-validations").items() {
         expressions(validation, of, context);
     }
-    for (_, field) in of.fields() {
-        visit(version, schema, field, context);
+    for (name, field) in of.fields() {
+        let is_object_field = of.is_embedded_resource() && matches!(name, "apiVersion" | "kind" | "metadata");
+        let resource = if is_object_field { Some(written) } else { context.resource };
+        visit(version, schema, field, Context { resource, ..context });
     }
     if let Some(items) = of.items() {
         let has_old_self = context.has_old_self && of.list_type() == ListType::Map;
@@ -55,11 +59,11 @@ fn visit(version: Cursor<'_>, schema: &VersionSchema, of: Type<'_>, context: Con
         visit(version, schema, values, Context { checks_defaults: false, ..context });
     }
     if let Some(default) = written.field("default").node().filter(|_| context.checks_defaults) {
-        resource::check_default(version.scope(), default, schema, of);
+        resource::check_default(version.scope(), default, schema, of, context.resource.and_then(Cursor::node));
     }
 }
 
-fn expressions(validation: Cursor<'_>, of: Type<'_>, context: Context) {
+fn expressions(validation: Cursor<'_>, of: Type<'_>, context: Context<'_>) {
     let rule = validation.field("rule");
     let rule =
         rule.fail_if(!has_cel_type(of), &CRD_EXPRESSION, || "a rule cannot be about a value with no `type`".to_owned());
@@ -73,11 +77,6 @@ fn expressions(validation: Cursor<'_>, of: Type<'_>, context: Context) {
         rule.report(&CRD_TRANSITION_RULE, "`oldSelf` cannot be used inside a list whose items have no keys")
             .help("move the rule to the list, or give the list `x-kubernetes-list-type: map`");
     }
-}
-
-fn has_cel_type(of: Type<'_>) -> bool {
-    let element = of.items().or_else(|| of.values()).filter(|element| element.origin().is_some());
-    of.shape() != Shape::Any && element.is_none_or(has_cel_type)
 }
 
 fn compile<'m>(source: Cursor<'_>, environment: &Environment<'m>, result: &cel::Type<'m>) -> Option<cel::Program> {

@@ -1,10 +1,10 @@
 //! A CRD's own name, its group, and the names of its kind.
 
-use crate::crd::kind_name;
+use crate::crd::{kind_name, own_metadata};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name, url};
-use crate::meta::{self, NAME_FORMAT, REQUIRED, Scoped};
+use crate::meta::{NAME_FORMAT, REQUIRED, Scoped};
 use crate::wording::quote;
 
 macro_rules! named {
@@ -35,7 +35,7 @@ rules! {
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
 pub(super) fn check(metadata: Cursor<'_>, spec: Cursor<'_>) {
-    meta::object_meta(metadata, name::dns_subdomain, Scoped::Cluster);
+    own_metadata(metadata, Scoped::Cluster);
     let group = spec.field("group").nonzero().required(&REQUIRED).conforms(group_name, &NAME_FORMAT);
     let names = spec.field("names").required(&REQUIRED);
     let plural = names.field("plural").nonzero().required(&REQUIRED).conforms(name::dns_1035_label, &NAME_FORMAT);

@@ -40,8 +40,10 @@ fn declares_status(schema: &VersionSchema) -> bool {
 }
 
 fn gets_a_generated_name(metadata: Node<'_>) -> bool {
-    let is_set =
-        |key| metadata.get(key).is_some_and(|value| value.kind() != ValueKind::Null && !value.text().is_empty());
+    let is_set = |key| {
+        let value = metadata.get(key).filter(|value| matches!(value.kind(), ValueKind::String | ValueKind::Unknown));
+        value.is_some_and(|value| !value.text().is_empty())
+    };
     is_set("generateName") && !is_set("name")
 }
 
@@ -95,9 +97,13 @@ impl<'a> Writer<'a> {
             }
         }
         let place = || stand_in.unwrap_or_else(|| mark(mapping));
-        if self.unnamed.is_some_and(is) {
-            self.builder.scalar(ValueKind::String, Style::Plain, "name", place());
-            self.builder.scalar(ValueKind::Unknown, Style::Plain, "", place());
+        if let Some(prefix) =
+            self.unnamed.filter(|&metadata| is(metadata)).and_then(|metadata| metadata.get("generateName"))
+        {
+            // The server shortens the prefix, and adds five random characters.
+            let name = format!("{}xxxxx", prefix.text().get(..58).unwrap_or(prefix.text()));
+            self.builder.scalar(ValueKind::String, Style::Plain, "name", mark(prefix));
+            self.builder.scalar(prefix.kind(), Style::Quoted, &name, prefix.span());
         }
         let schema = self.schema;
         for (name, id) in of.iter().flat_map(|&of| &schema.plan(of).defaulted_fields) {

@@ -28,6 +28,12 @@ pub(super) fn metadata_shape(scope: &Scope, resource: Node<'_>, extent: Extent) 
     }
 }
 
+/// What holds for the `metadata` of every object, whatever its kind asks of its name.
+pub(crate) fn check_any_metadata(scope: &Scope, resource: Node<'_>, extent: Extent) {
+    metadata_shape(scope, resource, extent);
+    meta::embedded_meta(scope.cursor(resource));
+}
+
 /// Checks the resources that are embedded in `node`, and returns the sound ones among the outermost.
 pub(super) fn check_all<'t>(
     scope: &Scope,
@@ -44,12 +50,16 @@ pub(super) fn check_all<'t>(
     if !of.is_embedded_resource() || of.id() == schema.root().id() || node.kind() != ValueKind::Object {
         return inside;
     }
-    metadata_shape(scope, node, extent);
+    if check_one(scope, node, extent) { vec![node] } else { Vec::new() }
+}
+
+/// Returns whether the resource has a sound `apiVersion` and `kind`.
+pub(super) fn check_one(scope: &Scope, node: Node<'_>, extent: Extent) -> bool {
+    check_any_metadata(scope, node, extent);
     let resource = scope.cursor(node);
-    meta::embedded_meta(resource);
     let api_version = identifier(resource.field("apiVersion"), api_version, extent);
     let kind = identifier(resource.field("kind"), kind_name, extent);
-    if api_version.is_present() && kind.is_present() { vec![node] } else { Vec::new() }
+    api_version.is_present() && kind.is_present()
 }
 
 fn identifier(field: Cursor<'_>, format: fn(&str) -> Result<(), Flaw>, extent: Extent) -> Cursor<'_> {

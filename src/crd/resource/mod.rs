@@ -1,5 +1,6 @@
 //! A custom resource, judged in the server's order: nulls and defaults, the schema, metadata, and then CEL rules.
 
+mod default;
 mod defaulting;
 mod embedded;
 mod scale;
@@ -7,7 +8,9 @@ mod schema;
 mod validations;
 mod written;
 
-pub(super) use schema::VersionSchema;
+pub(super) use default::check_default;
+pub(crate) use embedded::check_any_metadata;
+pub(super) use schema::{VersionSchema, has_cel_type};
 pub(super) use validations::{VALIDATION_RULE_SKIPPED, environment};
 
 use self::validations::Occasion;
@@ -17,14 +20,13 @@ use super::registry::{Definition, is_set};
 use crate::cursor::Scope;
 use crate::document::{FieldPath, Node, Step};
 use crate::finding::{Finding, FindingKind, Rule, rules};
-use crate::format::name;
-use crate::meta::{self, Scoped};
-use crate::model::Type;
+use crate::meta::Scoped;
 use crate::schema::{Extent, walk};
 use crate::wording::{self, printable, quote};
 
 rules! {
-    /// A custom resource must use a version that its CRD lists with `served: true`.
+    /// A custom resource must use a version that its CRD lists with `served: true`. With `--cluster`, a built-in kind
+    /// must use one that the cluster has not turned off.
     UNSERVED_VERSION = Error("unserved-version", 1, concat!(
         crd!("{type: object}"), "---\napiVersion: example.com/v2\nkind: Widget\nmetadata: {name: gear}\n"
     ));
@@ -61,7 +63,7 @@ impl<'d> CustomKind<'d> {
         embedded::metadata_shape(scope, object, extent);
         if extent == Extent::Whole {
             let scoped = if self.is_namespaced() { Scoped::Namespaced } else { Scoped::Cluster };
-            meta::object_meta(scope.cursor(object).field("metadata"), name::dns_subdomain, scoped);
+            super::own_metadata(scope.cursor(object).field("metadata"), scoped);
         }
         if schema.has_status_subresource {
             unknown_fields_of_status(scope, object, schema);
@@ -119,17 +121,6 @@ fn stored_form<'t>(scope: &Scope, object: Node<'t>, schema: &VersionSchema, exte
         validations::check(scope, object, schema, schema.root(), Occasion::Create);
     }
     embedded
-}
-
-/// Checks the `default` of a CRD's field, which gets none of the defaults of the fields inside it.
-pub(super) fn check_default(scope: &Scope, default: Node<'_>, schema: &VersionSchema, of: Type<'_>) {
-    walk(scope, default, &schema.model, of.id(), Extent::Whole);
-    embedded::check_all(scope, default, schema, of, Extent::Whole);
-    for occasion in [Occasion::Create, Occasion::Unchanged] {
-        if !scope.has_errors() {
-            validations::check(scope, default, schema, of, occasion);
-        }
-    }
 }
 
 /// With a status subresource the server drops `status` on create, but only after it has looked for unknown fields.

@@ -42,11 +42,13 @@ pub(super) fn check<'a>(object: Cursor<'a>, scale: &'a Scale) {
 }
 
 fn read<'a>(object: Cursor<'a>, path: &'a str, kind: ValueKind, described: &str) -> Cursor<'a> {
-    let of_kind = |value: Cursor<'a>, kind, described: &str| {
-        let fits = value.node().is_none_or(|node| node.kind() == kind);
+    let expect = |value: Cursor<'a>, fits, described: &str| {
         value.must_be(fits, &SCALE_FIELD, || format!("{described} for the scale subresource"))
     };
-    let value =
-        path.split('.').fold(object, |parent, name| of_kind(parent, ValueKind::Object, "a mapping").entry(name));
-    of_kind(value, kind, described)
+    let step = |parent: Cursor<'a>, name| {
+        expect(parent, parent.node().is_none_or(|node| node.kind() == ValueKind::Object), "a mapping").entry(name)
+    };
+    // A null on the way counts as absent, but one at the end does not.
+    let written = object.node().and_then(|object| path.split('.').try_fold(object, Node::get));
+    expect(path.split('.').fold(object, step), written.is_none_or(|node| node.kind() == kind), described)
 }

@@ -3,7 +3,7 @@
 use super::scale::Scale;
 use super::validations::Compiled;
 use crate::document::{Node, ValueKind};
-use crate::model::{Dialect, Model, Type, TypeId};
+use crate::model::{Dialect, Model, Shape, Type, TypeId};
 
 pub(in crate::crd) struct VersionSchema {
     pub(super) model: Model,
@@ -60,13 +60,20 @@ fn plans(model: &Model) -> Vec<Plan> {
         let defaulted_fields: Vec<_> = defaulted.map(|(name, field)| (name.into(), field.id())).collect();
         plans[of.id().index()] = Plan {
             has_defaults: !defaulted_fields.is_empty() || any_part(|plan| plan.has_defaults),
-            has_rules: !of.validations().is_empty() || any_part(|plan| plan.has_rules),
+            // The server passes over every rule below a value with no type.
+            has_rules: (!of.validations().is_empty() || any_part(|plan| plan.has_rules)) && has_cel_type(of),
             has_embedded: of.is_embedded_resource() || any_part(|plan| plan.has_embedded),
             rules: of.validations().iter().map(|_| Compiled::default()).collect(),
             defaulted_fields,
         };
     }
     plans
+}
+
+/// CEL cannot see a value with no `type`, nor a list or map of such.
+pub(in crate::crd) fn has_cel_type(of: Type<'_>) -> bool {
+    let element = of.items().or_else(|| of.values()).filter(|element| element.origin().is_some());
+    of.shape() != Shape::Any && element.is_none_or(has_cel_type)
 }
 
 /// The type of the entry `name` in a mapping of type `of`.

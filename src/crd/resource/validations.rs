@@ -23,10 +23,10 @@ rules! {
     /// function of a newer release, or need more work than the budget for one object allows.
     VALIDATION_RULE_SKIPPED = Warning("validation-rule-skipped", 1, widget!(
         crd!(
-            "{type: integer, x-kubernetes-validations: [{rule: \
-             'lists.range(self).all(a, lists.range(self).all(b, a + b >= 0))'}]}"
+            "{type: array, items: {type: integer}, x-kubernetes-validations: [{rule: \
+             'self.all(a, self.all(b, self.all(c, self.all(d, self.all(e, self.all(f, a + f > 0))))))'}]}"
         ),
-        "10000"
+        "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]"
     ));
 }
 
@@ -113,6 +113,7 @@ impl<'a> Evaluation<'a> {
         let old = match (program.uses("oldSelf"), self.occasion, rule.optional_old_self) {
             (false, Occasion::Create, _) => return Some(Bindings::default().with("self", own())),
             (true, Occasion::Create, true) => Value::NONE,
+            (true, Occasion::Unchanged, true) => Value::optional(Some(own())),
             (true, Occasion::Unchanged, false) => own(),
             _ => return None,
         };

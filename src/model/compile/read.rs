@@ -2,6 +2,7 @@
 
 use super::{Compiler, Place, flag, is_schema, size, strings};
 use crate::document::{Node, ValueKind};
+use crate::format::openapi;
 use crate::model::table::{FieldRow, Stretch, TypeRow, tag};
 use crate::model::{
     Bound, Codec, Dialect, Keywords, LazyPattern, ListType, Others, Shape, SpecError, TypeId, ValidationRule,
@@ -52,10 +53,19 @@ impl<'t> Compiler<'t> {
         let allowed = schema.get("enum").into_iter().flat_map(Node::items).chain(schema.get("const"));
         let default = schema.get("default").filter(|value| value.kind() != ValueKind::Null);
         let text = |keyword| schema.str_at(keyword).filter(|text| !text.is_empty());
-        let kinds = named_kinds(schema);
+        let mut kinds = named_kinds(schema);
+        let is_nullable = flag(schema, "nullable") || kinds.contains(&ValueKind::Null);
+        // With no `type`, the server takes a format that it knows for one.
+        if self.dialect == Dialect::Crd
+            && text("type").is_none()
+            && !flag(schema, "x-kubernetes-int-or-string")
+            && text("format").is_some_and(|name| openapi::is_enforced(name, 0))
+        {
+            kinds = vec![ValueKind::String, ValueKind::Array, ValueKind::Null];
+        }
         Keywords {
             origin: Some(schema.id()),
-            is_nullable: flag(schema, "nullable") || kinds.contains(&ValueKind::Null),
+            is_nullable,
             kinds,
             refuses_all: schema.as_bool() == Some(false),
             default: self.store_constants(default.into_iter()).next(),
