@@ -63,7 +63,7 @@ pub(super) fn replication_controller(object: Cursor<'_>) {
     not_negative(spec, &["replicas", "minReadySeconds"]);
     let template = spec.field("template").required(&REQUIRED);
     runs_for_good(template.field("spec"));
-    pod::template(template, None);
+    pod::template(template);
 
     // An empty selector defaults to the template's labels.
     let (selector, labels) = (spec.field("selector").nonempty(), template.field("metadata").field("labels"));
@@ -109,7 +109,7 @@ fn integer_annotation(metadata: Cursor<'_>, key: &'static str, least: i64) {
 fn selected_template(spec: Cursor<'_>) {
     let template = spec.field("template").required(&REQUIRED);
     runs_for_good(template.field("spec"));
-    pod::template(template, None);
+    pod::template(template);
     selector(spec);
 }
 

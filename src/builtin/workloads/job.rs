@@ -80,10 +80,12 @@ fn job_name(metadata: Cursor<'_>, spec: Cursor<'_>, is_manual: Option<bool>) {
 }
 
 fn generated_selector(selector: Cursor<'_>, labels: Cursor<'_>, name: Option<&str>) {
-    let uids = UID_LABELS.map(|key| labels.entry(key));
-    let names =
-        NAME_LABELS.map(|key| labels.entry(key)).into_iter().filter(|label| name.is_some() && label.str() != name);
-    if let Some(label) = uids.into_iter().chain(names).find(|label| label.is_present()) {
+    let is_overridden = |key: &str, label: Cursor<'_>| {
+        UID_LABELS.contains(&key) || (NAME_LABELS.contains(&key) && name.is_some() && label.str_or("") != name)
+    };
+    if let Some((_, label)) =
+        labels.entries().find(|(key, label)| key.str().is_some_and(|key| is_overridden(key, *label)))
+    {
         label.report(&JOB_SELECTOR, format!("the server sets the label {} itself", label.name())).help("remove it");
         return;
     }
@@ -126,7 +128,7 @@ pub(super) fn job_spec(spec: Cursor<'_>, owner: Owner) {
 
     let template = spec.field("template").required(&REQUIRED);
     restart_policy(template.field("spec"));
-    pod::template(template, None);
+    pod::template(template);
     job_policies::failure_policy(spec, owner);
 
     let success_policy = gated("successPolicy", 31);

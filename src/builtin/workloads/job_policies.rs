@@ -94,10 +94,10 @@ pub(super) fn success_policy(policy: Cursor<'_>, completions: Option<i64>) {
         let criteria @ [indexes, count] = [rule.field("succeededIndexes"), rule.field("succeededCount")];
         rule.at_least_one_of(&criteria, &SUCCESS_POLICY);
         let mut available = completions;
-        indexes
+        let indexes = indexes
             .max_len(64 * 1024, &TOO_LONG)
             .conforms(|text| count_indexes(text, completions).map(|listed| available = listed), &SUCCESS_POLICY);
-        count.at_least(0, &SUCCESS_POLICY).at_most(available, &SUCCESS_POLICY);
+        count.at_least(0, &SUCCESS_POLICY).only_if(!indexes.is_unknown()).at_most(available, &SUCCESS_POLICY);
     }
 }
 

@@ -25,23 +25,34 @@ const BOUNDS: [&str; 4] = ["min", "defaultRequest", "default", "max"];
 type Bound<'a> = Option<(Cursor<'a>, Millis)>;
 
 pub(super) fn limit_range(object: Cursor<'_>) {
-    meta::object_meta(object.field("metadata"), dns_subdomain, Scoped::Namespaced);
+    object.field("metadata").if_present(metadata);
     let limits = object.field("spec").field("limits");
     limits.items().for_each(limit);
     unique(limits.items().map(|limit| limit.field("type")), &DUPLICATE_ITEM);
 }
 
-fn limit(limit: Cursor<'_>) {
-    let kind = limit_type(required(limit, "type"));
-    let mut lists = BOUNDS.map(|name| limit.field(name));
-    let [min, default_request, default, max] = &mut lists;
-    if kind.is("Pod") {
-        for defaults in [default_request, default] {
-            *defaults = defaults.nonempty().forbidden("for the type `Pod`; set it for `Container`", &FORBIDDEN_FIELD);
+/// A LimitRange needs no name, because the server makes one up.
+fn metadata(metadata: Cursor<'_>) {
+    let is_nameless = ["name", "generateName"].into_iter().all(|field| metadata.field(field).nonzero().is_absent());
+    if let Some(node) = metadata.node().filter(|_| is_nameless) {
+        match node.get("name") {
+            Some(blank) => metadata.scope().mark_unknown(blank),
+            None => metadata.scope().mark_unknown_field(node, "name"),
         }
     }
-    if kind.is("PersistentVolumeClaim") && [*min, *max].iter().all(|list| Amounts::of(*list).get("storage").is_none()) {
+    meta::object_meta(metadata, dns_subdomain, Scoped::Namespaced);
+}
+
+fn limit(limit: Cursor<'_>) {
+    let kind = limit_type(required(limit, "type"));
+    let lists @ [min, default_request, default, max] = BOUNDS.map(|name| limit.field(name));
+    if let Some(defaults) = [default, default_request].into_iter().find(|list| kind.is("Pod") && list.len() > 0) {
+        defaults.forbidden("for the type `Pod`; set it for `Container`", &FORBIDDEN_FIELD);
+        return;
+    }
+    if kind.is("PersistentVolumeClaim") && [min, max].iter().all(|list| Amounts::of(*list).get("storage").is_none()) {
         limit.report(&REQUIRED, "a limit on claims needs `storage` in `min` or `max`");
+        return;
     }
 
     let ratios = limit.field("maxLimitRequestRatio");
@@ -86,7 +97,9 @@ fn rising(resource: &str, bounds: [Bound<'_>; 4]) -> bool {
         low.shown(),
         high.shown()
     );
-    low.report(&LIMIT_RANGE, message).related(high, format!("the `{high_name}`"));
+    // A default is likelier to be wrong than the range around it.
+    let (place, other) = if low_name == "min" && high_name != "max" { (high, low) } else { (low, high) };
+    place.report(&LIMIT_RANGE, message).related(other, "the other bound");
     false
 }
 

@@ -2,15 +2,22 @@
 
 use super::controllers::{self, STRATEGY};
 use super::fields::not_negative;
-use super::pod;
+use super::pod::annotations::RETIRED_ANNOTATION;
+use super::pod::{self, Owner};
 use super::pod_counts::{self, Count};
 use crate::builtin::cluster::claim_spec;
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, Scope};
 use crate::finding::rules;
 use crate::format::name::dns_label;
 use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped};
 
 rules! {
+    /// Before 1.34 the server accepts a StatefulSet without checking its pod spec or its claim templates. A mistake
+    /// there shows only later, when no pod is created. From 1.34 it is an error.
+    UNCHECKED_TEMPLATE = Warning(
+        "stateful-set-template", 1,
+        concat!("# validate --kubernetes-version 1.33\n", controller!("StatefulSet", "    dnsPolicy: Cluster")),
+    );
     /// With a negative `revisionHistoryLimit`, a StatefulSet keeps every revision for good.
     ENDLESS_HISTORY = Warning("endless-revision-history", 1, controller!("StatefulSet", "revisionHistoryLimit: -1"));
 }
@@ -26,15 +33,39 @@ pub(super) fn stateful_set(object: Cursor<'_>) {
     spec.field("updateStrategy").if_present(update_strategy);
     spec.field("persistentVolumeClaimRetentionPolicy").if_present(retention_policy);
 
-    let (template, claims) = (spec.field("template").required(&REQUIRED), spec.field("volumeClaimTemplates"));
+    let template = spec.field("template").required(&REQUIRED);
     controllers::runs_for_good(template.field("spec"));
-    if spec.version_at_least(34) {
-        pod::template(template, Some(claims));
-        claims.items().for_each(|claim| claim_spec(claim.field("spec")));
-    } else {
-        pod::template_without_spec(template);
-    }
+    pod::template_metadata(template);
     controllers::selector(spec);
+    if spec.version_at_least(34) {
+        pods_and_claims(spec);
+    } else {
+        pod::annotations::annotations(template.field("metadata").field("annotations"), template.field("spec"));
+        as_warnings(spec, pods_and_claims);
+    }
+}
+
+fn pods_and_claims(spec: Cursor<'_>) {
+    let claim_templates = spec.field("volumeClaimTemplates");
+    pod::pod_spec(spec.field("template"), Owner::StatefulSet { claim_templates });
+    claim_templates.items().for_each(|claim| claim_spec(claim.field("spec")));
+}
+
+/// Runs a check that this version's server leaves until the controller creates a pod.
+fn as_warnings(spec: Cursor<'_>, check: fn(Cursor<'_>)) {
+    // A scope of its own would not know which values are already reported.
+    let Some(node) = spec.node().filter(|_| !spec.scope().has_errors()) else { return };
+    let later = Scope::new(spec.scope().version());
+    check(later.cursor(node));
+    // The annotations are already checked.
+    for mut finding in later.into_findings().into_iter().filter(|finding| finding.rule != RETIRED_ANNOTATION.id) {
+        if finding.fails() {
+            finding.rule = UNCHECKED_TEMPLATE.id.into();
+            finding.severity = UNCHECKED_TEMPLATE.severity;
+            finding.message.insert_str(0, "this StatefulSet could not create its pods: ");
+        }
+        spec.scope().push(finding);
+    }
 }
 
 fn update_strategy(strategy: Cursor<'_>) {

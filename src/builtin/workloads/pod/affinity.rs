@@ -6,7 +6,7 @@ use super::Pod;
 use crate::builtin::workloads::fields::{required, required_choice};
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
-use crate::format::name::{dns_label, qualified_name};
+use crate::format::name::{dns_label, label_value, qualified_name};
 use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED};
 
 rules! {
@@ -32,6 +32,14 @@ rules! {
     NO_SELECTOR = Warning(
         "missing-label-selector", 1,
         pod!("topologySpreadConstraints:", "- {maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule}"),
+    );
+    /// A node affinity prefers a value that no label can have, so the preference never applies.
+    UNMATCHABLE = Warning(
+        "unmatchable-preference", 1,
+        pod!(
+            "affinity:", "  nodeAffinity:", "    preferredDuringSchedulingIgnoredDuringExecution:", "    - weight: 1",
+            "      preference: {matchExpressions: [{key: zone, operator: In, values: [\"a,b\"]}]}",
+        ),
     );
     /// This label of nodes is deprecated, and a node may not have it. Select by the label that replaced it.
     RETIRED_LABEL = Warning("retired-node-label", 1, pod!("nodeSelector: {beta.kubernetes.io/os: linux}"));
@@ -81,11 +89,18 @@ fn node_affinity(affinity: Cursor<'_>) {
     selector.if_present(meta::node_selector);
     for preference in preferences.items() {
         weight(preference);
-        meta::node_selector_term(preference.field("preference"));
+        node_preference(preference.field("preference"));
     }
     let preferred = preferences.items().map(|preference| preference.field("preference"));
     for term in selector.field("nodeSelectorTerms").items().chain(preferred) {
         term.field("matchExpressions").items().for_each(|expression| deprecated_node_label(expression.field("key")));
+    }
+}
+
+fn node_preference(term: Cursor<'_>) {
+    meta::node_selector_term(term);
+    for value in term.field("matchExpressions").items().flat_map(|expression| expression.field("values").items()) {
+        value.conforms(label_value, &UNMATCHABLE);
     }
 }
 
@@ -175,7 +190,7 @@ fn keys_outside_selector(keys: Cursor<'_>, selector: Cursor<'_>, merging: Mergin
         let count = uses.entry(text).or_insert(0);
         *count += usize::from(match merging {
             Merging::Never => *count > 0,
-            Merging::Into(pod) => !pod.is_template && pod.label_keys().contains(text),
+            Merging::Into(pod) => !pod.is_template() && pod.label_keys().contains(text),
         });
         key.fail_if(*count > 1, &LABEL_KEYS, || format!("the `labelSelector` already selects by {}", key.shown()));
     }

@@ -2,10 +2,12 @@
 
 use std::cell::LazyCell;
 
+use serde_json::{Map, Value};
+
 use super::profiles::{self, APP_ARMOR_PREFIX, PROFILE, SECCOMP_OF_POD, SECCOMP_PREFIX};
 use super::{container_names, tolerations};
 use crate::cursor::{Cursor, Scope};
-use crate::document::{self, ValueKind};
+use crate::document::{self, Tree};
 use crate::finding::rules;
 use crate::wording::quote;
 
@@ -20,49 +22,37 @@ rules! {
     );
 }
 
-pub(super) fn annotations(annotations: Cursor<'_>, spec: Cursor<'_>) {
+pub(super) const MIRROR_POD: &str = "kubernetes.io/config.mirror";
+
+pub(in crate::builtin::workloads) fn annotations(annotations: Cursor<'_>, spec: Cursor<'_>) {
     let is_container = LazyCell::new(|| container_names(spec));
     for (key, value) in annotations.entries() {
         match key.str().unwrap_or_default() {
             "controller.kubernetes.io/pod-deletion-cost" => deletion_cost(value),
-            "kubernetes.io/config.mirror" => mirror_pod(key, spec),
+            MIRROR_POD => mirror_pod(key, spec),
             "scheduler.alpha.kubernetes.io/critical-pod" => retired(key, "priorityClassName"),
             "scheduler.alpha.kubernetes.io/tolerations" => tolerations_in_json(value.nonzero()),
             "security.alpha.kubernetes.io/sysctls" | "security.alpha.kubernetes.io/unsafe-sysctls" => {
                 retired(key, "securityContext.sysctls");
             }
-            name if name == SECCOMP_OF_POD || name.starts_with(SECCOMP_PREFIX) => seccomp(key, value),
+            name if name == SECCOMP_OF_POD || name.starts_with(SECCOMP_PREFIX) => {
+                value.required(&PROFILE).conforms(profiles::seccomp_annotation, &PROFILE);
+            }
             name => {
-                if let Some(container) = name.strip_prefix(APP_ARMOR_PREFIX) {
-                    let key = key.fail_if(!is_container(container), &POD_ANNOTATION, || {
-                        format!("the pod has no container named {}", quote(container))
-                    });
-                    app_armor(key, value);
-                }
+                let Some(container) = name.strip_prefix(APP_ARMOR_PREFIX) else { continue };
+                value.conforms(profiles::app_armor_annotation, &PROFILE);
+                key.fail_if(!is_container(container), &POD_ANNOTATION, || {
+                    format!("the pod has no container named {}", quote(container))
+                });
             }
         }
     }
 }
 
-fn retired(key: Cursor<'_>, field: &str) {
-    key.report(&RETIRED_ANNOTATION, format!("the annotation {} no longer has any effect", key.shown()))
+pub(super) fn retired(annotation: Cursor<'_>, field: &str) {
+    annotation
+        .report(&RETIRED_ANNOTATION, format!("the annotation {} no longer has any effect", annotation.name()))
         .help(format!("use the field `{field}`"));
-}
-
-fn seccomp(key: Cursor<'_>, value: Cursor<'_>) {
-    if value.required(&PROFILE).conforms(profiles::seccomp_annotation, &PROFILE).is_present() {
-        retired(key, "securityContext.seccompProfile");
-    }
-}
-
-fn app_armor(key: Cursor<'_>, value: Cursor<'_>) {
-    if key.is_present()
-        && !value.conforms(profiles::app_armor_annotation, &PROFILE).is_unknown()
-        && key.version_at_least(30)
-    {
-        key.report(&RETIRED_ANNOTATION, "AppArmor annotations are deprecated since Kubernetes 1.30")
-            .help("use the field `securityContext.appArmorProfile`");
-    }
 }
 
 fn deletion_cost(cost: Cursor<'_>) {
@@ -80,11 +70,7 @@ fn mirror_pod(key: Cursor<'_>, spec: Cursor<'_>) {
 
 fn tolerations_in_json(value: Cursor<'_>) {
     let Some(text) = value.str() else { return };
-    let is_struct = |item: document::Node<'_>| matches!(item.kind(), ValueKind::Object | ValueKind::Null);
-    let tree = document::parse_json(text).ok().filter(|tree| {
-        matches!(tree.root().kind(), ValueKind::Array | ValueKind::Null) && tree.root().items().all(is_struct)
-    });
-    let Some(tree) = tree else {
+    let Some(tree) = decode_tolerations(text) else {
         value
             .report(&POD_ANNOTATION, "this annotation must hold a JSON list of tolerations")
             .help("use the field `tolerations`");
@@ -95,4 +81,20 @@ fn tolerations_in_json(value: Cursor<'_>) {
     if let Some(finding) = inner.into_findings().first() {
         value.report(&POD_ANNOTATION, format!("a toleration in this annotation is wrong: {}", finding.message()));
     }
+}
+
+/// The server reads these keys in any case, and ignores others.
+fn decode_tolerations(json: &str) -> Option<Tree> {
+    const FIELDS: [&str; 5] = ["key", "operator", "value", "effect", "tolerationSeconds"];
+    let written: Option<Vec<Option<Map<String, Value>>>> = serde_json::from_str(json).ok()?;
+    let decode = |toleration: Option<Map<String, Value>>| {
+        let known = toleration.into_iter().flatten().filter_map(|(key, value)| {
+            let field = FIELDS.into_iter().find(|field| field.eq_ignore_ascii_case(&key))?;
+            let fits = value.is_null() || if field == "tolerationSeconds" { value.is_i64() } else { value.is_string() };
+            Some(fits.then_some((field, value)))
+        });
+        known.collect::<Option<Value>>()
+    };
+    let decoded: Value = written.into_iter().flatten().map(decode).collect::<Option<_>>()?;
+    document::parse_json(&decoded.to_string()).ok()
 }

@@ -49,7 +49,7 @@ pub(super) fn containers(pod: &Pod<'_>) {
 }
 
 fn init_role(container: Cursor<'_>) -> Role {
-    let policy = restart_policy(container.field("restartPolicy"), &["Always"]);
+    let policy = restart_policy(container.field("restartPolicy"), Role::Init);
     if policy.is("Always") || policy.is_unknown() { Role::Sidecar } else { Role::Init }
 }
 
@@ -75,7 +75,7 @@ fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
                 resources::container_resources(value);
                 claims::container_claims(value.field("claims").since(34), &pod.claims);
             }
-            "restartPolicy" if role == Role::Main => main_restart_policy(value),
+            "restartPolicy" if role == Role::Main => _ = restart_policy(value, role),
             "restartPolicyRules" => restart_rules(value.since(35).nonzero(), container),
             "securityContext" => security::container_security(value, pod.spec),
             "terminationMessagePolicy" => {
@@ -89,21 +89,17 @@ fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
 }
 
 fn image(image: Cursor<'_>, pod: &Pod<'_>) {
-    let is_padded = !pod.is_template && image.str().is_some_and(|name| name.trim() != name);
+    let is_padded = !pod.is_template() && image.str().is_some_and(|name| name.trim() != name);
     image.fail_if(is_padded, &CONTAINER_IMAGE, || format!("{} has space before or after it", image.shown()));
 }
 
-fn restart_policy<'a>(policy: Cursor<'a>, before_1_35: &[&str]) -> Cursor<'a> {
-    let allowed = if policy.version_at_least(35) { &["Always", "OnFailure", "Never"] } else { before_1_35 };
-    policy.one_of(allowed, &CONTAINER_RESTART)
-}
-
-fn main_restart_policy(policy: Cursor<'_>) {
-    // 1.34 drops the field.
-    if policy.version_at_least(34) {
-        restart_policy(policy.since(35), &[]);
-    } else {
-        policy.forbidden("outside `initContainers` before Kubernetes 1.35", &CONTAINER_RESTART);
+fn restart_policy(policy: Cursor<'_>, role: Role) -> Cursor<'_> {
+    match (policy.scope().version().minor(), role) {
+        (35.., _) => policy.one_of(&["Always", "OnFailure", "Never"], &CONTAINER_RESTART),
+        // This version drops what the others before it refuse.
+        (34, _) => policy,
+        (_, Role::Main) => policy.forbidden("outside `initContainers` before Kubernetes 1.35", &CONTAINER_RESTART),
+        _ => policy.one_of(&["Always"], &CONTAINER_RESTART),
     }
 }
 

@@ -94,7 +94,10 @@ pub(super) fn resource_selector(selector: Cursor<'_>, target: Target) {
 /// Whether the server, which keeps the notation that it read, would write this as `1` with at most a suffix.
 fn is_power(value: Quantity, text: &str, mut powers: std::ops::RangeInclusive<u32>) -> bool {
     let base: i64 = if text.ends_with('i') { 1024 } else { 1000 };
-    !text.starts_with('+')
+    let digits = text.split(char::is_alphabetic).next().unwrap_or_default();
+    let is_odd_one =
+        text == "1e0" || (digits != "1" && digits.trim_start_matches(['+', '0']).trim_end_matches('.') == "1");
+    !is_odd_one
         && powers.any(|power| value == Quantity::from_int(base.pow(power)) && (power == 0 || !has_exponent(text)))
 }
 

@@ -26,7 +26,7 @@ use std::cell::OnceCell;
 use foldhash::HashSet;
 
 use self::volumes::Volumes;
-use super::fields::{required, set_fields};
+use super::fields::{name_and_length, required, set_fields};
 use crate::cursor::{Cursor, NameSet, unique};
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain, qualified_name};
@@ -37,8 +37,6 @@ rules! {
     EPHEMERAL_CONTAINERS = Error("ephemeral-containers", 1, pod!("ephemeralContainers: [{name: debug, image: busybox}]"));
     /// An image pull secret has a name, and is listed once. Other entries do nothing, and confuse `kubectl apply`.
     PULL_SECRET = Warning("image-pull-secret", 1, pod!("imagePullSecrets: [{name: registry}, {name: registry}]"));
-    /// The server replaces a negative `terminationGracePeriodSeconds` with 1.
-    NEGATIVE_GRACE = Warning("negative-grace-period", 1, pod!("terminationGracePeriodSeconds: -1"));
     /// The name of a workload is used in the host names of its pods, so it is best a DNS label: no dots, and at most 63
     /// characters.
     NAME_AS_HOSTNAME = Warning(
@@ -49,12 +47,23 @@ rules! {
 
 pub(super) const PREEMPTION_POLICIES: &[&str] = &["PreemptLowerPriority", "Never"];
 
+/// What a pod spec is part of.
+#[derive(Clone, Copy)]
+pub(super) enum Owner<'a> {
+    Pod,
+    /// A template gets fewer defaults than a Pod, and is spared a few checks.
+    Template,
+    /// A template whose controller sets the host name, and adds a volume for each claim template.
+    StatefulSet {
+        claim_templates: Cursor<'a>,
+    },
+}
+
 /// What the checks of one part of a pod need to know of the rest.
 pub(super) struct Pod<'a> {
     metadata: Cursor<'a>,
     spec: Cursor<'a>,
-    /// A template gets fewer defaults than a Pod, and is spared a few checks.
-    is_template: bool,
+    owner: Owner<'a>,
     init_containers: Cursor<'a>,
     containers: Cursor<'a>,
     volumes: Volumes<'a>,
@@ -63,6 +72,10 @@ pub(super) struct Pod<'a> {
 }
 
 impl<'a> Pod<'a> {
+    fn is_template(&self) -> bool {
+        !matches!(self.owner, Owner::Pod)
+    }
+
     fn all_containers(&self) -> impl Iterator<Item = Cursor<'a>> + Clone + use<'a> {
         self.init_containers.items().chain(self.containers.items())
     }
@@ -80,54 +93,54 @@ pub(super) fn container_names<'a>(spec: Cursor<'a>) -> impl Fn(&str) -> bool + u
 }
 
 pub(super) fn pod(object: Cursor<'_>) {
-    workload_metadata(object.field("metadata"));
-    pod_spec(object, false, None);
-    let spec = object.field("spec");
+    let (metadata, spec) = (object.field("metadata"), object.field("spec"));
+    workload_metadata(metadata);
+    pod_spec(object, Owner::Pod);
+    volumes::generated_claims(spec.field("volumes"), metadata.field("name"));
     if spec.field("schedulingGates").nonzero().is_present() {
         spec.field("nodeName").nonzero().forbidden("while the pod has `schedulingGates`", &FORBIDDEN_FIELD);
+    }
+    if metadata.field("annotations").entry(annotations::MIRROR_POD).is_present() {
+        spec.field("resourceClaims").since(34).nonzero().forbidden("in a mirror pod", &FORBIDDEN_FIELD);
     }
 }
 
 pub(super) fn pod_template(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), dns_subdomain, Scoped::Namespaced);
-    template(object.field("template"), None);
+    template(object.field("template"));
 }
 
 /// The metadata of an object whose name ends up in host names.
 pub(super) fn workload_metadata(metadata: Cursor<'_>) {
     meta::object_meta(metadata, dns_subdomain, Scoped::Namespaced);
-    let name = metadata.field("name");
-    name.fail_if(name.str().is_some_and(|name| name.len() > 63 || name.contains('.')), &NAME_AS_HOSTNAME, || {
-        format!("{} is used in host names, so it should have no dots and at most 63 characters", name.shown())
-    });
+    if let Some((name, length)) = name_and_length(metadata) {
+        name.fail_if(length > 63 || name.str().is_some_and(|name| name.contains('.')), &NAME_AS_HOSTNAME, || {
+            format!("{} is used in host names, so it should have no dots and at most 63 characters", name.shown())
+        });
+    }
 }
 
-/// A pod template. Each of a StatefulSet's `claim_templates` gives it one more volume.
-pub(super) fn template<'a>(template: Cursor<'a>, claim_templates: Option<Cursor<'a>>) {
-    template_metadata(template.field("metadata"));
-    pod_spec(template, true, claim_templates);
+pub(super) fn template(template: Cursor<'_>) {
+    template_metadata(template);
+    pod_spec(template, Owner::Template);
 }
 
-/// What a server before 1.34 checks of a StatefulSet's template.
-pub(super) fn template_without_spec(template: Cursor<'_>) {
-    template_metadata(template.field("metadata"));
-    annotations::annotations(template.field("metadata").field("annotations"), template.field("spec"));
-}
-
-fn template_metadata(metadata: Cursor<'_>) {
+pub(super) fn template_metadata(template: Cursor<'_>) {
+    let metadata = template.field("metadata");
     meta::labels(metadata.field("labels"));
     meta::annotations(metadata.field("annotations"));
 }
 
-fn pod_spec<'a>(owner: Cursor<'a>, is_template: bool, claim_templates: Option<Cursor<'a>>) {
-    let (metadata, spec) = (owner.field("metadata"), owner.field("spec"));
+/// The `spec` of a Pod or of a template.
+pub(super) fn pod_spec<'a>(parent: Cursor<'a>, owner: Owner<'a>) {
+    let (metadata, spec) = (parent.field("metadata"), parent.field("spec"));
     let pod = Pod {
         metadata,
         spec,
-        is_template,
+        owner,
         init_containers: spec.field("initContainers"),
         containers: required(spec, "containers"),
-        volumes: volumes::volumes(spec.field("volumes"), claim_templates, is_template),
+        volumes: volumes::volumes(spec.field("volumes"), owner),
         claims: claims::pod_claims(spec.field("resourceClaims").since(34)),
         label_keys: OnceCell::new(),
     };
@@ -136,9 +149,6 @@ fn pod_spec<'a>(owner: Cursor<'a>, is_template: bool, claim_templates: Option<Cu
         spec_field(&pod, name, value);
     }
     os::host_processes(&pod);
-    if !is_template {
-        volumes::generated_claims(&pod);
-    }
     metadata.field("annotations").if_present(|annotations| {
         annotations::annotations(annotations, spec);
         profiles::annotations_agree(annotations, &pod);
@@ -153,7 +163,9 @@ fn spec_field<'a>(pod: &Pod<'a>, name: &str, value: Cursor<'a>) {
         "dnsPolicy" => dns::policy(value, pod.spec),
         "ephemeralContainers" => _ = value.nonzero().forbidden("before a pod runs", &EPHEMERAL_CONTAINERS),
         "hostAliases" => dns::host_aliases(value),
-        "hostname" | "subdomain" => _ = value.nonzero().conforms(dns_label, &NAME_FORMAT),
+        "hostname" | "subdomain" if !matches!(pod.owner, Owner::StatefulSet { .. }) => {
+            _ = value.nonzero().conforms(dns_label, &NAME_FORMAT)
+        }
         "hostnameOverride" => dns::hostname_override(value.since(35), pod.spec),
         "hostUsers" => host::user_namespace(value.since(33), pod),
         "imagePullSecrets" => pull_secrets(value),
@@ -175,7 +187,7 @@ fn spec_field<'a>(pod: &Pod<'a>, name: &str, value: Cursor<'a>) {
             value.nonzero().conforms(dns_subdomain, &NAME_FORMAT);
         }
         "shareProcessNamespace" => host::shared_processes(value, pod.spec),
-        "terminationGracePeriodSeconds" => _ = value.at_least(0, &NEGATIVE_GRACE),
+
         "tolerations" => tolerations::tolerations(value),
         "topologySpreadConstraints" => affinity::spread_constraints(value, pod),
         _ => {}

@@ -100,9 +100,9 @@ pub(super) fn host_processes(pod: &Pod<'_>) {
         .find(|own| applied(*own) == Some(false));
     let host_network = pod.spec.field("hostNetwork");
     if let Some(dissent) = dissent {
-        asked
-            .report(&HOST_PROCESS, "`hostProcess` must be the same for the pod and all its containers")
-            .related(dissent, "false here");
+        dissent
+            .report(&HOST_PROCESS, "`hostProcess` must be true for the pod and all its containers, or for none")
+            .related(asked, "true here");
     } else if host_network.bool_or(false) == Some(false) {
         host_network
             .report(&HOST_PROCESS, "a pod of host processes needs `hostNetwork: true`")

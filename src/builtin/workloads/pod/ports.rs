@@ -59,7 +59,7 @@ pub(super) fn conflicts(pod: &Pod<'_>) {
     if pod.all_containers().map(|container| container.field("ports").len()).sum::<usize>() < 2 {
         return;
     }
-    let takes_all = host_network.is_true() && !pod.is_template;
+    let takes_all = host_network.is_true() && !pod.is_template();
     distinct_host_ports(pod.containers.items().flat_map(ports_of), takes_all);
     for container in pod.init_containers.items() {
         distinct_host_ports(ports_of(container), takes_all);
@@ -105,7 +105,7 @@ fn declared_once<'a>(ports: impl Iterator<Item = Cursor<'a>> + Clone) {
                 .related(earlier.field("containerPort"), "also declared here");
         }
     }
-    let names = ports.map(|port| port.field("name").nonzero().since(34));
+    let names = ports.map(|port| port.field("name").nonzero().since(33));
     unique_by(names.filter_map(|name| Some((name.str()?, name))), &DUPLICATE_PORT, |name| {
         format!("another container has a port named {}, and a Service finds only the first", name.shown())
     });

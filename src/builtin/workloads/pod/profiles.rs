@@ -1,6 +1,9 @@
 //! Seccomp and AppArmor profiles, as fields and as the annotations that came before them.
 
+use foldhash::HashMap;
+
 use super::Pod;
+use super::annotations::{RETIRED_ANNOTATION, retired};
 use super::files::descending_path;
 use crate::builtin::workloads::fields::required_choice;
 use crate::cursor::Cursor;
@@ -56,48 +59,69 @@ pub(super) fn app_armor_annotation(value: &str) -> Result<(), Flaw> {
     Err(Flaw::new("an AppArmor profile", "use `runtime/default`, `unconfined` or `localhost/NAME`"))
 }
 
-/// Where an annotation and a field set the same profile, they say the same.
+/// Where an annotation and a field set the same profile, they say the same. An annotation alone is out of date.
 pub(super) fn annotations_agree<'a>(annotations: Cursor<'a>, pod: &Pod<'a>) {
     let with_prefix = |prefix| {
         let of_container = |(key, value): (Cursor<'a>, _)| Some((key.str()?.strip_prefix(prefix)?, value));
-        annotations.entries().filter_map(of_container).collect::<foldhash::HashMap<_, _>>()
+        annotations.entries().filter_map(of_container).collect::<HashMap<_, _>>()
     };
-    let pod_context = pod.spec.field("securityContext");
-    if annotations.node().is_some_and(|map| map.get(SECCOMP_OF_POD).is_some()) {
-        agree(annotations.entry(SECCOMP_OF_POD), pod_context.field("seccompProfile"));
-    }
+    annotations.entry(SECCOMP_OF_POD).if_present(|annotation| seccomp_agrees(annotation, pod.spec));
     let (seccomp, app_armor) = (with_prefix(SECCOMP_PREFIX), with_prefix(APP_ARMOR_PREFIX));
     if seccomp.is_empty() && app_armor.is_empty() {
         return;
     }
+    let has_app_armor_fields = pod.spec.version_at_least(30) && !pod.spec.field("os").field("name").is("windows");
+    let of_pod = pod.spec.field("securityContext").field("appArmorProfile");
     for container in pod.all_containers() {
-        let (name, context) = (container.field("name").str().unwrap_or_default(), container.field("securityContext"));
+        let Some(name) = container.field("name").str() else { continue };
         if let Some(&annotation) = seccomp.get(name) {
-            agree(annotation, context.field("seccompProfile"));
+            seccomp_agrees(annotation, container);
         }
-        if let Some(&annotation) = app_armor.get(name) {
-            let own = context.field("appArmorProfile");
-            // A Pod copies a usable annotation into the container's field, which overrides the pod's.
-            let is_usable = |text: &str| is_app_armor_name(text.strip_prefix("localhost/").unwrap_or(text));
-            let inherits = own.is_absent() && (pod.is_template || !annotation.str().is_some_and(is_usable));
-            agree(annotation, if inherits { pod_context.field("appArmorProfile") } else { own });
+        if let Some(&annotation) = app_armor.get(name).filter(|_| has_app_armor_fields) {
+            app_armor_agrees(annotation, container.field("securityContext").field("appArmorProfile"), of_pod, pod);
         }
     }
 }
 
-fn agree(annotation: Cursor<'_>, profile: Cursor<'_>) {
-    let (Some(text), kind) = (annotation.str_or(""), profile.field("type")) else { return };
-    let agrees = match kind.str() {
-        Some("Unconfined") => text == "unconfined",
-        Some("RuntimeDefault") => matches!(text, "runtime/default" | "docker/default"),
-        Some("Localhost") => {
-            profile.field("localhostProfile").str().is_none_or(|name| text.strip_prefix("localhost/") == Some(name))
-        }
-        _ => true,
-    };
-    if !agrees {
-        kind.report(&PROFILE, format!("{} differs from its annotation, {}", profile.name(), annotation.shown()))
-            .help("remove the annotation")
-            .related(annotation, "the annotation");
+fn seccomp_agrees(annotation: Cursor<'_>, owner: Cursor<'_>) {
+    let profile = owner.field("securityContext").field("seccompProfile");
+    if profile.is_absent() {
+        retired(annotation, "securityContext.seccompProfile");
+    } else if let Some(difference) = difference(annotation, profile) {
+        report_difference(difference, annotation, profile);
     }
+}
+
+fn app_armor_agrees<'a>(annotation: Cursor<'a>, own: Cursor<'a>, of_pod: Cursor<'a>, pod: &Pod<'a>) {
+    // A Pod copies a usable annotation into the container's field, which overrides the pod's.
+    let is_usable = |text: &str| is_app_armor_name(text.strip_prefix("localhost/").unwrap_or(text));
+    let is_copied = own.is_absent() && !pod.is_template() && annotation.str().is_some_and(is_usable);
+    let profile = if own.is_absent() { of_pod } else { own };
+    match difference(annotation, profile) {
+        Some(difference) if !is_copied => report_difference(difference, annotation, profile),
+        None if !profile.is_absent() => {}
+        _ => {
+            annotation
+                .report(&RETIRED_ANNOTATION, "AppArmor annotations are deprecated since Kubernetes 1.30")
+                .help("use the field `securityContext.appArmorProfile`");
+        }
+    }
+}
+
+/// The field of `profile` that contradicts `annotation`.
+fn difference<'a>(annotation: Cursor<'_>, profile: Cursor<'a>) -> Option<Cursor<'a>> {
+    let (text, kind, name) = (annotation.str_or("")?, profile.field("type"), profile.field("localhostProfile"));
+    match (kind.str()?, text.strip_prefix("localhost/")) {
+        ("Localhost", Some(annotated)) => (name.str()? != annotated).then_some(name),
+        ("Unconfined", _) if text == "unconfined" => None,
+        ("RuntimeDefault", _) if matches!(text, "runtime/default" | "docker/default") => None,
+        _ => Some(kind),
+    }
+}
+
+fn report_difference(field: Cursor<'_>, annotation: Cursor<'_>, profile: Cursor<'_>) {
+    field
+        .report(&PROFILE, format!("{} differs from its annotation, {}", profile.name(), annotation.shown()))
+        .help("remove the annotation")
+        .related(annotation, "the annotation");
 }

@@ -29,7 +29,7 @@ pub(super) fn pod_resources<'a>(shared: Cursor<'a>, pod: &Pod<'a>) {
     let lists @ [limits, requests] = resources::requirements(shared, pod_resource);
     let requested = totals(pod, |resources| requests_of(resources, pod));
     // A Pod with limits takes the requests that it lacks from its containers.
-    let inherits = !pod.is_template && limits.len() > 0;
+    let inherits = !pod.is_template() && limits.len() > 0;
     if !(inherits && ["cpu", "memory"].iter().any(|resource| requested.contains_key(resource))) {
         resources::huge_pages_have_company(shared, &lists);
     }
@@ -90,7 +90,7 @@ fn entries(list: Cursor<'_>) -> impl Iterator<Item = (&str, Millis)> {
 /// In a Pod, a limit without a request is also the request.
 fn requests_of<'a>(resources: Cursor<'a>, pod: &Pod<'a>) -> Totals<'a> {
     let requests = resources.field("requests");
-    let defaults = resources.field("limits").only_if(!pod.is_template && !requests.is_unknown());
+    let defaults = resources.field("limits").only_if(!pod.is_template() && !requests.is_unknown());
     entries(defaults).chain(entries(requests)).collect()
 }
 

@@ -107,7 +107,9 @@ fn iscsi_name(name: &str) -> Result<(), Flaw> {
     let has_id =
         |digits: usize| name.chars().count() == 4 + digits && name.chars().skip(4).all(|c| c.is_ascii_alphanumeric());
     let is_valid = match name.get(..3) {
-        Some("iqn") => name.strip_prefix("iqn.").is_some_and(is_dated_name),
+        Some("iqn") => {
+            [name.split_once("iqn."), name.rsplit_once("iqn.")].iter().flatten().any(|(_, rest)| is_dated_name(rest))
+        }
         Some("eui") => has_id(16),
         Some("naa") => has_id(32),
         _ => false,

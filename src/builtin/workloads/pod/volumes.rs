@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::containers::PULL_POLICIES;
-use super::{Pod, files, storage_plugins};
+use super::{Owner, files, storage_plugins};
 use crate::builtin::cluster::claim_spec;
 use crate::builtin::workloads::fields::{required, set_fields};
 use crate::cursor::Cursor;
@@ -85,12 +85,18 @@ impl<'a> Volumes<'a> {
         if let Some(Volume::Listed(earlier)) = self.by_name.insert(text, volume) {
             name.report(&VOLUME_NAME, format!("two volumes are named {}", name.shown()))
                 .related(earlier.field("name"), "also used here");
+            // A reference may have been meant for either, or for the name that one of them should have.
+            self.by_name.remove(text);
             self.is_open = true;
         }
     }
 }
 
-pub(super) fn volumes<'a>(list: Cursor<'a>, claim_templates: Option<Cursor<'a>>, is_template: bool) -> Volumes<'a> {
+pub(super) fn volumes<'a>(list: Cursor<'a>, owner: Owner<'a>) -> Volumes<'a> {
+    let claim_templates = match owner {
+        Owner::StatefulSet { claim_templates } => Some(claim_templates),
+        _ => None,
+    };
     let is_open = list.is_unknown() || claim_templates.is_some_and(Cursor::is_unknown);
     let mut volumes = Volumes { is_open, ..Volumes::default() };
     for claim in claim_templates.into_iter().flat_map(Cursor::items) {
@@ -99,12 +105,12 @@ pub(super) fn volumes<'a>(list: Cursor<'a>, claim_templates: Option<Cursor<'a>>,
     for item in list.items() {
         let name = item.field("name").str().unwrap_or_default();
         if matches!(volumes.by_name.get(name), Some(Volume::FromClaimTemplate)) {
-            // The claim template takes its place.
+            // A claim template takes its place.
         } else if !item.version_at_least(35) && item.field("image").is_present() {
             volumes.by_name.insert(name, Volume::Dropped);
         } else {
             volumes.add(volume_name(item), Volume::Listed(item));
-            volume(item, is_template);
+            volume(item, owner);
         }
     }
     volumes
@@ -119,7 +125,7 @@ fn sources(volume: Cursor<'_>) -> impl Iterator<Item = (&str, Cursor<'_>)> {
     set_fields(volume).filter(|(_, source)| source.node().is_some_and(|node| node.kind() == ValueKind::Object))
 }
 
-fn volume(volume: Cursor<'_>, is_template: bool) {
+fn volume(volume: Cursor<'_>, owner: Owner<'_>) {
     let mut sources = sources(volume);
     let Some((name, source)) = sources.next() else { return };
     if let Some((_, second)) = sources.next() {
@@ -132,7 +138,7 @@ fn volume(volume: Cursor<'_>, is_template: bool) {
         "emptyDir" => empty_dir(source),
         "ephemeral" => claim_template(source.field("volumeClaimTemplate").required(&REQUIRED)),
         "hostPath" => host_path(source),
-        "image" => image(source, is_template),
+        "image" => image(source, owner),
         "persistentVolumeClaim" => _ = required(source, "claimName"),
         "projected" => files::projected_volume(source),
         "secret" => files::keyed_volume(source, "secretName"),
@@ -167,8 +173,8 @@ fn csi(source: Cursor<'_>) {
     });
 }
 
-fn image(source: Cursor<'_>, is_template: bool) {
-    if !is_template || source.version_at_least(37) {
+fn image(source: Cursor<'_>, owner: Owner<'_>) {
+    if matches!(owner, Owner::Pod) || source.version_at_least(37) {
         required(source, "reference");
     }
     source.field("pullPolicy").nonzero().one_of(PULL_POLICIES, &ALLOWED_VALUE);
@@ -192,9 +198,9 @@ fn claim_template(template: Cursor<'_>) {
 }
 
 /// An ephemeral volume gets a claim named `POD-VOLUME`. That must be a valid name, and no other volume can use it.
-pub(super) fn generated_claims(pod: &Pod<'_>) {
-    let Some(pod_name) = pod.metadata.field("name").nonzero().str() else { return };
-    let volumes = pod.spec.field("volumes").items();
+pub(super) fn generated_claims(volumes: Cursor<'_>, pod_name: Cursor<'_>) {
+    let Some(pod_name) = pod_name.nonzero().str() else { return };
+    let volumes = volumes.items();
     let mut generated = HashSet::default();
     for name in
         volumes.clone().filter(|volume| volume.field("ephemeral").is_present()).map(|volume| volume.field("name"))
