@@ -16,3 +16,4 @@ mod reports;
 mod repositories;
 mod samples;
 mod values;
+mod rules;

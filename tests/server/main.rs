@@ -10,3 +10,4 @@ mod examples;
 #[path = "../cli/harness.rs"]
 mod harness;
 mod verdicts;
+mod policies;
