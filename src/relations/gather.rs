@@ -27,17 +27,13 @@ pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: b
     if name.is_none() && notes.is_empty() {
         return None;
     }
-    let is_hook = || {
-        let mut keys = field("annotations").into_iter().flat_map(Node::entries).map(|(key, _)| key);
-        keys.any(|key| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook"))
-    };
     let name_in_list = name.filter(|_| object.parent().is_some()).map(|name| Box::new(Place::of(name)));
     Some(Facts {
         target: target(kind, name.map_or(Some(""), text)),
         namespace,
         name: Region::of(name.unwrap_or(object)),
         group: digest(group) as u32,
-        role: if name.and_then(text).is_none() || is_hook() { Role::Transient } else { Role::Whole },
+        role: if name.and_then(text).is_none() || is_hook(object) { Role::Transient } else { Role::Whole },
         detail: (!notes.is_empty() || name_in_list.is_some()).then(|| {
             Box::new(Detail {
                 members: notes.members,
@@ -48,6 +44,12 @@ pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: b
             })
         }),
     })
+}
+
+/// Whether the object exists only for a step of an installation.
+fn is_hook(object: Node<'_>) -> bool {
+    let mut annotations = object.find(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
+    annotations.any(|(key, _)| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook"))
 }
 
 /// Facts in the making.
@@ -92,6 +94,7 @@ impl Notes {
             ("policy", "PodDisruptionBudget") => self.selector(spec()?.find(&["selector", "matchLabels"])),
             ("autoscaling", "HorizontalPodAutoscaler") => self.typed(spec()?.get("scaleTargetRef")),
             ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => self.binding(object),
+            ("rbac.authorization.k8s.io", "Role") if is_hook(object) => self.hook_role(object),
             ("apiregistration.k8s.io", "APIService") => self.namespaced("Service", spec()?.get("service")),
             ("admissionregistration.k8s.io", _) => items(object, "webhooks")
                 .for_each(|webhook| self.namespaced("Service", webhook.find(&["clientConfig", "service"]))),
@@ -160,6 +163,14 @@ impl Notes {
         self.typed(binding.get("roleRef"));
         for subject in items(binding, "subjects").filter(|subject| subject.str_at("kind") == Some("ServiceAccount")) {
             self.namespaced("ServiceAccount", Some(subject));
+        }
+    }
+
+    /// A hook that may create Secrets is there to make a password or a certificate.
+    fn hook_role(&mut self, role: Node<'_>) {
+        let has = |rule, key, word| items(rule, key).any(|item| item.text() == word);
+        if items(role, "rules").any(|rule| has(rule, "resources", "secrets") && has(rule, "verbs", "create")) {
+            self.implied.push(target("Secret", None));
         }
     }
 
@@ -253,7 +264,11 @@ impl Notes {
             member,
             place: Place::of(at),
         };
-        let existence = (self.complete && !is_provided_by_cluster(&kind, name)).then(|| reference(None, at));
+        let is_the_clusters = || {
+            is_provided_by_cluster(&kind, name)
+                || namespace != self.namespace && namespace == Namespace::named("kube-system")
+        };
+        let existence = (self.complete && !is_the_clusters()).then(|| reference(None, at));
         let members = members.into_iter().filter_map(|node| Some(reference(Some(port_text(node)?.into()), node)));
         self.references.extend(existence.into_iter().chain(members));
     }

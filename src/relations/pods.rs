@@ -26,9 +26,7 @@ impl Notes {
         if self.complete {
             self.refer("Service", spec.get("serviceName"), None, None);
             // Others may mount the claims that a StatefulSet makes.
-            if items(spec, "volumeClaimTemplates").next().is_some() {
-                self.claims_of_replicas(spec);
-            }
+            self.claims_of_replicas(spec);
         }
     }
 
@@ -90,7 +88,8 @@ impl Notes {
             self.keys_of("Secret", source.get("secret"));
         }
         if self.complete {
-            self.refer("PersistentVolumeClaim", volume.find(&["persistentVolumeClaim", "claimName"]), None, None);
+            let claim = volume.find(&["persistentVolumeClaim", "claimName"]).filter(|_| !is_replaced(volume));
+            self.refer("PersistentVolumeClaim", claim, None, None);
         }
     }
 
@@ -131,6 +130,14 @@ impl Notes {
             });
         }
     }
+}
+
+/// A StatefulSet's claim template takes the place of the volume of the same name.
+fn is_replaced(volume: Node<'_>) -> bool {
+    const MOST_SEARCHED: usize = 100;
+    let workload = volume.lineage().nth(4);
+    let claims = workload.into_iter().flat_map(|spec| items(spec, "volumeClaimTemplates")).take(MOST_SEARCHED);
+    claims.filter_map(|claim| claim.get("metadata")?.str_at("name")).any(|name| Some(name) == volume.str_at("name"))
 }
 
 /// A port is found by name and protocol together: `http`, or `dns/UDP`.

@@ -152,6 +152,20 @@ fn a_complete_input_holds_what_it_names() {
 }
 
 #[test]
+fn what_a_controller_or_a_hook_makes_is_not_missing() {
+    let set = "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {volumeClaimTemplates: [{metadata: {name: data}}], \
+               template: {spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}}}}";
+    let backup = "{kind: Pod, spec: {volumes: [{persistentVolumeClaim: {claimName: data-db-0}}, {secret: {secretName: password}}]}}";
+    let role = "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: init, annotations: {helm.sh/hook: pre-install}}, \
+                rules: [{resources: [secrets], verbs: [create]}]}";
+    let binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, roleRef: {kind: ClusterRole, name: view}, \
+                   subjects: [{kind: ServiceAccount, name: horizontal-pod-autoscaler, namespace: kube-system}]}";
+    let system = in_namespace(&config_map("a"), "kube-system");
+    assert_eq!(in_one_file(&[set, backup, role, role, binding, &system], true), NONE);
+    assert_eq!(in_one_file(&[backup], true).len(), 2);
+}
+
+#[test]
 fn facts_stay_small() {
     assert!(size_of::<Facts>() <= 48);
 }

@@ -8,7 +8,7 @@ use super::schemas::{Check, Stage, Typed, Unchecked};
 use crate::cursor::Scope;
 use crate::finding::Finding;
 use crate::load::files::Role;
-use crate::rules::{Deferred, Identity};
+use crate::rules::{CustomKind, Deferred, Identity};
 use crate::schema::Extent;
 use crate::version::KubernetesVersion;
 
@@ -56,8 +56,13 @@ impl Validator {
         let completed = role.completed(object.node);
         let fresh = Scope::new(scope.version());
         let (node, scope) = completed.as_ref().map_or((object.node, scope), |tree| (tree.root(), &fresh));
-        let _ = stage;
-        judgement.deferred = self.rules.visit(scope, node, Identity::of(node, object.api_version, object.kind));
+        let defined =
+            Check { validator: self, extent: Extent::Whole, stage }.custom_kind(object.api_version, object.kind);
+        let custom = defined.and_then(|kind| {
+            Some(CustomKind { plural: kind.plural()?, namespaced: kind.is_namespaced(), root: kind.root()? })
+        });
+        let identity = Identity { custom, ..Identity::of(node, object.api_version, object.kind) };
+        judgement.deferred = self.rules.visit(scope, node, identity);
         let mut findings = scope.take_findings();
         if completed.is_some() {
             findings.iter_mut().for_each(|finding| finding.path = object.node.path().join(&finding.path));

@@ -53,6 +53,10 @@ impl<'d> CustomKind<'d> {
         Some(self.definition.schema(self.index?)?.root())
     }
 
+    pub fn plural(self) -> Option<&'d str> {
+        self.definition.spec().get("names")?.str_at("plural")
+    }
+
     pub fn is_namespaced(self) -> bool {
         self.definition.spec().str_at("scope") != Some("Cluster")
     }
