@@ -14,6 +14,6 @@ mod harness;
 mod input;
 mod reports;
 mod repositories;
+mod rules;
 mod samples;
 mod values;
-mod rules;

@@ -9,5 +9,5 @@ mod examples;
 #[allow(dead_code, reason = "shared with the tests of the command, which use all of it")]
 #[path = "../cli/harness.rs"]
 mod harness;
-mod verdicts;
 mod policies;
+mod verdicts;

@@ -17,7 +17,7 @@ pub(super) const UNKNOWN: &str = "\0unknown\0";
 
 /// A tree without a source: findings are placed in the object as written.
 pub(super) fn decode(scope: &Scope, object: Node<'_>, target: &Target, root: Option<Type<'_>>) -> Tree {
-    let decoder = Decoder { scope, has_faults: scope.has_errors() };
+    let decoder = Decoder { scope };
     let mut value = decoder.value(object, root);
     if let Some(fields) = value.as_object_mut() {
         let is_builtin = root.is_some_and(is_builtin);
@@ -63,7 +63,6 @@ fn stamp(metadata: &mut Fields, target: &Target) {
 
 struct Decoder<'a> {
     scope: &'a Scope,
-    has_faults: bool,
 }
 
 impl Decoder<'_> {
@@ -93,10 +92,8 @@ impl Decoder<'_> {
                 fields.insert(name.to_owned(), self.value(value, field.or(of.values())));
             }
         }
-        if self.has_faults {
-            let misspelt = of.fields().filter(|(name, _)| self.scope.is_unknown_field(node, name));
-            fields.extend(misspelt.map(|(name, _)| (name.to_owned(), json!(UNKNOWN))));
-        }
+        let misspelt = of.fields().filter(|(name, _)| self.scope.is_unknown_field(node, name));
+        fields.extend(misspelt.map(|(name, _)| (name.to_owned(), json!(UNKNOWN))));
         fields
     }
 }
