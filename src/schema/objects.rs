@@ -79,13 +79,16 @@ fn bad_type_field(object: Node<'_>, name: &str) -> Finding {
     }
 }
 
-/// A custom kind may end in `List` without being one. A real list has no name.
+/// A custom kind may end in `List` without being one. A real list has no name, and holds objects.
 pub(super) fn is_list(object: Node<'_>, (api_version, kind): (&str, &str)) -> bool {
     let Some(item_kind) = kind.strip_suffix("List") else { return false };
     let is_named = ["name", "generateName"].iter().any(|name| object.find(&["metadata", name]).is_some());
+    let is_object = |item: Node<'_>| item.get("metadata").or(item.get("kind")).is_some();
+    let holds_objects =
+        |items: Node<'_>| items.kind() == ValueKind::Array && (items.len() == 0 || items.items().any(is_object));
     (api_version, kind) == ("v1", "List")
         || KubernetesVersion::all().any(|version| bundled::resource(version, api_version, item_kind).is_some())
-        || (!is_named && object.get("items").is_some_and(|items| items.kind() == ValueKind::Array))
+        || (!is_named && object.get("items").is_some_and(holds_objects))
 }
 
 pub(super) fn list_items(list: Node<'_>) -> Result<Node<'_>, Box<Finding>> {
@@ -153,7 +156,8 @@ mod tests {
             listed("apiVersion: a.io/v1\nkind: AllowList\nmetadata: {name: a}\nitems: [{}]"),
             ["a.io/v1 AllowList"]
         );
-        assert_eq!(listed("apiVersion: a.io/v1\nkind: WidgetList\nitems: [{}]"), ["a.io/v1 Widget"]);
+        assert_eq!(listed("apiVersion: a.io/v1\nkind: WidgetList\nitems: [{metadata: {}}]"), ["a.io/v1 Widget"]);
+        assert_eq!(listed("apiVersion: a.io/v1\nkind: AllowList\nitems: [{cidr: a}]"), ["a.io/v1 AllowList"]);
     }
 
     #[test]
