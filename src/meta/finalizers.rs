@@ -19,9 +19,11 @@ rules! {
 }
 
 pub(super) fn finalizers(finalizers: Cursor<'_>, object: Cursor<'_>) {
-    for item in finalizers.items() {
-        finalizer(item, if needs_qualified_finalizers(object) { &FINALIZER } else { &UNQUALIFIED_FINALIZER });
+    if !finalizers.is_present() {
+        return;
     }
+    let unqualified = if needs_qualified_finalizers(object) { &FINALIZER } else { &UNQUALIFIED_FINALIZER };
+    finalizers.items().for_each(|item| finalizer(item, unqualified));
     let find = |name| finalizers.items().find(|item| item.is(name));
     if let (Some(orphan), Some(foreground)) = (find("orphan"), find("foregroundDeletion")) {
         foreground

@@ -10,12 +10,11 @@ rules! {
     /// `kubectl apply` keeps a copy of the object in an annotation, and annotations hold at most 256 KiB. Use
     /// `kubectl apply --server-side` for a larger object.
     TOO_LARGE_TO_APPLY = Warning("too-large-to-apply", 1, concat!(
-        "# Aliases stand in for 300 KiB of text.\n",
+        "# Aliases stand in for a long text. JSON spends six bytes on each `<` or `>`.\n",
         "apiVersion: apps/v1\nkind: ControllerRevision\nmetadata:\n  name: web\nrevision: 1\ndata:\n",
-        "  a: &a Aliases repeat this sentence until the object is larger than what the annotations of an object can hold.\n",
-        "  b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n",
-        "  c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\n",
-        "  d: [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c]\n",
+        "  a: &a <><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><><>\n",
+        "  b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n",
+        "  c: [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\n",
     ));
 }
 

@@ -99,11 +99,11 @@ fn data_sources(source: Cursor<'_>, reference: Cursor<'_>) {
     if !source.is_present() || !reference.is_present() {
         return;
     }
-    let differs = |name: &&'static str| {
-        let (one, other) = (source.field(name), reference.field(name));
-        !one.is_unknown() && !other.is_unknown() && one.str() != other.str()
-    };
-    if let Some(name) = ["apiGroup", "kind", "name"].iter().copied().find(differs) {
+    let pairs = ["apiGroup", "kind", "name"].map(|name| (name, source.field(name), reference.field(name)));
+    if pairs.iter().any(|(_, one, other)| one.is_unknown() || other.is_unknown()) {
+        return;
+    }
+    if let Some((name, ..)) = pairs.into_iter().find(|(_, one, other)| one.str() != other.str()) {
         source
             .report(&DATA_SOURCE, format!("`dataSource` and `dataSourceRef` must agree, but their `{name}` differs"))
             .related(reference, "the other source");

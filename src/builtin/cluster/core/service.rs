@@ -65,12 +65,18 @@ fn service_type(spec: Cursor<'_>) -> Option<Type> {
 
 /// Reports that `value`, if set, does not fit the type. `needs` completes "`x` needs …".
 pub(super) fn misfit(value: Cursor<'_>, spec: Cursor<'_>, needs: &str) {
-    if value.is_present() {
-        let written = spec.field("type");
-        value
-            .report(&SERVICE_TYPE, format!("{} needs {needs}", value.name()))
-            .related(written, "the Service's type")
-            .maybe_help(written.nonzero().is_absent().then(|| "without `type`, a Service is `ClusterIP`".to_owned()));
+    let Some(node) = spec.node().filter(|&node| value.is_present() && !spec.scope().is_unknown_field(node, "type"))
+    else {
+        return;
+    };
+    let written = spec.field("type").nonzero();
+    let finding = value.report(&SERVICE_TYPE, format!("{} needs {needs}", value.name()));
+    if written.is_absent() {
+        finding.help("without `type`, a Service is `ClusterIP`");
+        // A missing type is one mistake, however many fields show it.
+        spec.scope().mark_unknown_field(node, "type");
+    } else {
+        finding.related(written, "the Service's type");
     }
 }
 
