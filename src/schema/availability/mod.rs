@@ -24,7 +24,7 @@ rules! {
     /// `--enable-api GROUP/VERSION`.
     DISABLED_API = Error("disabled-api", 1,
         "apiVersion: resource.k8s.io/v1beta2\nkind: DeviceClass\nmetadata: {name: gpu}\nspec: {}\n");
-    /// A later release of Kubernetes stops serving this version of the kind.
+    /// This API has a successor. The finding names the release that removes it, if that is known.
     DEPRECATED_API = Warning("deprecated-api", 1, concat!(
         "# validate --kubernetes-version 1.31\napiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\n",
         "metadata: {name: batch}\nspec:\n  priorityLevelConfiguration: {name: workload-low}\n",
@@ -50,6 +50,9 @@ pub(crate) fn check_served(scope: &Scope, object: Node<'_>, resource: &Resource,
         let finding = Finding::new(&DISABLED_API, format!("`{api_version}` {kind} is off by default"))
             .with_help(format!("{instead}pass `--enable-api {api_version}` if your cluster turns it on"));
         scope.push(finding.at(field(object, "apiVersion")));
+    } else if kind == "Endpoints" && version.minor() >= 33 {
+        let finding = Finding::new(&DEPRECATED_API, "Endpoints is deprecated since 1.33, though no removal is planned");
+        scope.push(finding.with_help("use an EndpointSlice of `discovery.k8s.io/v1`").at(field(object, "kind")));
     } else if is_prerelease(api_version)
         && let Some(finding) = deprecation(api_version, kind, version)
     {
@@ -280,6 +283,8 @@ mod tests {
 
         assert!(verdict("1.32", "networking.k8s.io/v1", "ServiceCIDR").starts_with("future-api"));
         assert_eq!(verdict("1.33", "networking.k8s.io/v1", "ServiceCIDR"), "");
+        assert_eq!(verdict("1.32", "v1", "Endpoints"), "");
+        assert!(verdict("1.33", "v1", "Endpoints").starts_with("deprecated-api"));
         let beta = |version| verdict(version, "networking.k8s.io/v1beta1", "ServiceCIDR");
         assert!(beta("1.32").contains("pass `--enable-api networking.k8s.io/v1beta1`"));
         let deprecated = |api_version, kind| deprecation(api_version, kind, "1.34".parse().unwrap()).map(|f| f.message);
