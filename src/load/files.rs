@@ -32,6 +32,8 @@ pub(crate) enum Role {
     Patch,
     /// Something else that kustomize reads, such as a generator's input.
     KustomizeInput,
+    /// An editor's settings, which need not even be valid JSON.
+    EditorSettings,
     /// A chart's description, values or templates.
     Chart,
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Excludes, Origin, Role, Source};
 use super::helm::Charts;
 use super::kustomize::{self, Kustomizations};
+use super::tools;
 
 #[derive(Debug, Default)]
 pub(crate) struct Inputs {
@@ -68,8 +69,12 @@ impl Inputs {
         let mut charts = Charts::default();
         for source in sources.iter_mut().filter(|source| is_mixed(source)) {
             let Some(path) = source.path() else { continue };
-            let role = if charts.own(path) { Some(Role::Chart) } else { kustomizations.role_of(path) };
-            source.role = role.unwrap_or(Role::Mixed);
+            source.role = match kustomizations.role_of(path) {
+                Some(role) => role,
+                None if charts.own(path) => Role::Chart,
+                None if tools::is_editor_settings(path) => Role::EditorSettings,
+                None => Role::Mixed,
+            };
         }
     }
 }

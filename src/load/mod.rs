@@ -8,3 +8,4 @@ pub(crate) mod http;
 pub(crate) mod inputs;
 pub(crate) mod kubectl;
 pub(crate) mod kustomize;
+pub(crate) mod tools;

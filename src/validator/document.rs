@@ -11,7 +11,7 @@ use super::{Validator, secrets, selection};
 use crate::document::{Node, SyntaxError, Tree, ValueKind};
 use crate::finding::Finding;
 use crate::load::files::Role;
-use crate::load::{helm, kustomize};
+use crate::load::{helm, kustomize, tools};
 use crate::schema::{self, Object};
 use crate::{relations, values};
 
@@ -114,12 +114,17 @@ impl Validator {
                     relations::visit(node, kustomize::API_VERSION, kind.unwrap_or("Kustomization"), self.is_complete);
                 outcome.facts.extend(generated.map(|facts| (index, facts)));
             }
-            _ if has_unknown_type => draft.entry.skip = Some(Skip::NoSchema),
+            _ if has_unknown_type => draft.entry.skip = Some(Skip::UnknownType),
             Err(_) if matches!(place.role, Role::Patch) => draft.entry.skip = Some(Skip::Kustomize),
             Err(_) if !matches!(place.role, Role::Manifests) && is_no_manifest(node) => {
                 draft.entry.skip = Some(Skip::NoManifest)
             }
             Err(finding) => draft.found.push((*finding).into()),
+            Ok((api_version, kind))
+                if !matches!(place.role, Role::Manifests) && tools::is_settings_object(node, api_version, kind) =>
+            {
+                draft.entry.skip = Some(Skip::NoManifest);
+            }
             Ok((api_version, kind)) if self.rejected.contain(api_version, kind) => {
                 draft.found.push(selection::rejection(node, kind).into())
             }

@@ -30,6 +30,7 @@ pub(crate) enum Skip {
     Chart,
     Kustomize,
     NoSchema,
+    UnknownType,
     Selection,
     #[cfg(feature = "cloudformation")]
     Transform,
@@ -46,6 +47,7 @@ impl Skip {
             Self::NoSchema => "no schema",
             #[cfg(feature = "cloudformation")]
             Self::Transform => "rewritten by a transform",
+            Self::UnknownType => "its kind is encrypted or filled in later",
             Self::Selection => "named by --skip",
             Self::Stopped => "the run stopped before its schema was known",
             Self::Settings => "settings of the run",

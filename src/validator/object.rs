@@ -10,6 +10,7 @@ use crate::finding::Finding;
 use crate::load::files::Role;
 use crate::rules::{CustomKind, Deferred, Identity};
 use crate::schema::Extent;
+use crate::schema::availability::MISSING_SCHEMA;
 use crate::version::KubernetesVersion;
 
 #[derive(Default)]
@@ -41,6 +42,13 @@ impl Validator {
                 }
             }
             let mut findings = scope.take_findings();
+            // Whatever reaches a cluster has a name, so in a folder this is some tool's settings.
+            if matches!(role, Role::Mixed)
+                && findings.iter().any(|finding| finding.rule == MISSING_SCHEMA.id)
+                && object.node.get("metadata").is_none()
+            {
+                return Some(Judgement { skip: Some(Skip::NoManifest), ..Judgement::default() });
+            }
             excuse_what_kustomize_sets(&mut findings, object, role, check, version);
             merger.add(findings, version);
         }

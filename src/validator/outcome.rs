@@ -61,6 +61,7 @@ impl Outcome {
     pub fn of_unread(place: Place<'_>) -> Option<Self> {
         let skip = match place.role {
             Role::Chart => Skip::Chart,
+            Role::EditorSettings => Skip::NoManifest,
             Role::KustomizeInput => Skip::Kustomize,
             _ => return None,
         };

@@ -12,6 +12,7 @@ mod custom_resources;
 mod examples;
 mod harness;
 mod input;
+mod manual;
 mod reports;
 mod repositories;
 mod rules;

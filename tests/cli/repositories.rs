@@ -83,3 +83,36 @@ fn odd_files_in_a_folder_neither_hang_nor_loop() {
     project.write("binary.yaml", [0x89, b'P', b'N', b'G', 0, 1, 2]);
     project.run(".").expect(2, "cannot read ./self.yaml").expect(2, "2 valid, 1 invalid");
 }
+
+#[test]
+fn a_namespace_is_renamed_by_its_kustomization() {
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: _}\n";
+    let project =
+        Project::with(&[("namespace.yaml", namespace), ("kustomization.yaml", "resources: [namespace.yaml]\n")]);
+    project.run(".").expect(1, "object-name");
+    project.write("kustomization.yaml", "namespace: shop\nresources: [namespace.yaml]\n");
+    project.run(".").expect(0, "1 valid");
+}
+
+#[test]
+fn other_tools_settings_are_skipped_in_a_folder() {
+    let project = Project::with(&[
+        ("skaffold.yaml", "apiVersion: skaffold/v3\nkind: Config\nmetadata: {name: app}\n"),
+        (".linter.yaml", "apiVersion: linter.example.com/v1\nkind: Config\nstrict: true\n"),
+        (".vscode/settings.json", "{\n  // two spaces\n  \"editor.tabSize\": 2\n}\n"),
+    ]);
+    project.run(".").expect(0, "0 valid, 0 invalid, 3 skipped");
+    project.run("skaffold.yaml .linter.yaml .vscode/settings.json").expect(1, "3 invalid");
+}
+
+#[test]
+fn variables_and_unlisted_patches_are_no_faults() {
+    let project = Project::with(&[
+        ("kustomization.yaml", "resources: [web.yaml]\nvars: [{name: APP}]\n# patches: [{path: proxy_patch.yaml}]\n"),
+        ("web.yaml", &DEPLOYMENT.replace("name: web", "name: $(APP)-web")),
+        ("proxy_patch.yaml", PATCH),
+    ]);
+    project.run(".").expect(0, "2 valid");
+    project.write("web.yaml", DEPLOYMENT.replace("name: web", "name: $(OTHER)"));
+    project.run(".").expect(1, "object-name");
+}

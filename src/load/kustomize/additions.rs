@@ -18,6 +18,8 @@ enum Hop {
     Named(String),
     Index(usize),
     EveryItem,
+    /// At any depth, a string that holds this `$(VARIABLE)`.
+    Holding(String),
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +60,7 @@ impl Target {
 
 const POD_TEMPLATES: [&str; 3] = ["", "spec.template.", "spec.jobTemplate.spec.template."];
 
-/// What `namespace`, `commonLabels`, `labels`, `images` and `replicas` set.
+/// What `namespace`, `commonLabels`, `labels`, `images`, `replicas` and `vars` set.
 pub(super) fn of_transformers(kustomization: Node<'_>) -> Vec<Addition> {
     let has = |name| kustomization.get(name).is_some();
     let labels = || kustomization.get("labels").into_iter().flat_map(Node::items);
@@ -90,7 +92,11 @@ pub(super) fn of_transformers(kustomization: Node<'_>) -> Vec<Addition> {
     );
     paths.extend(keys(kustomization.get("commonAnnotations"), "annotations"));
     paths.extend(has("replicas").then(|| "spec.replicas".to_owned()));
-    paths.iter().map(|path| Target::default().at(hops(path, '.'))).collect()
+    let namespaces = Target { kind: Some("Namespace".to_owned()), name: None };
+    let variables = kustomization.get("vars").into_iter().flat_map(Node::items).filter_map(|var| var.str_at("name"));
+    let variables = variables.map(|name| Target::default().at(vec![Hop::Holding(format!("$({name})"))]));
+    let renamed = has("namespace").then(|| namespaces.at(hops("metadata.name", '.')));
+    paths.iter().map(|path| Target::default().at(hops(path, '.'))).chain(renamed).chain(variables).collect()
 }
 
 /// What a strategic merge patch or a JSON patch sets.
@@ -166,11 +172,23 @@ fn copy(builder: &mut Builder, node: Node<'_>, paths: &[&[Hop]]) {
     if paths.is_empty() {
         return builder.copy(node, None);
     }
-    if !node.is_collection() || paths.iter().any(|path| path.is_empty()) {
+    let is_set = |path: &&[Hop]| match path {
+        [] => true,
+        [Hop::Holding(variable)] => node.text().contains(variable),
+        _ => !node.is_collection(),
+    };
+    if paths.iter().any(is_set) {
         return unknown(builder);
+    } else if !node.is_collection() {
+        return builder.copy(node, None);
     }
     let below = |takes: &dyn Fn(&Hop) -> bool| -> Vec<&[Hop]> {
-        paths.iter().filter_map(|path| path.split_first()).filter(|(hop, _)| takes(hop)).map(|(_, rest)| rest).collect()
+        let rest = paths.iter().filter_map(|&path| match path {
+            [Hop::Holding(_)] => Some(path),
+            [hop, rest @ ..] if takes(hop) => Some(rest),
+            _ => None,
+        });
+        rest.collect()
     };
     builder.open(node.kind(), node.span());
     for (index, item) in node.items().enumerate() {

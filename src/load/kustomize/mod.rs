@@ -70,9 +70,24 @@ impl Kustomizations {
             Some(Role::Patch)
         } else if self.users.contains_key(&file) {
             Some(Role::Base(self.additions_to(&file)))
+        } else if self.other_inputs.contains(&file) {
+            Some(Role::KustomizeInput)
         } else {
-            self.other_inputs.contains(&file).then_some(Role::KustomizeInput)
+            self.role_of_unlisted(&file)
         }
+    }
+
+    /// Scaffolding leaves patches beside a kustomization, with the lines that name them commented out.
+    fn role_of_unlisted(&self, file: &Path) -> Option<Role> {
+        let folder = file.parent()?;
+        let is_patch_folder = folder.ends_with("patches");
+        let home = if is_patch_folder { folder.parent()? } else { folder };
+        if is_kustomization(file) || self.layers.iter().all(|layer| layer.folder != home) {
+            return None;
+        }
+        let words = file.file_stem()?.to_string_lossy().into_owned();
+        let is_patch = is_patch_folder || words.split(['-', '_', '.']).any(|word| word == "patch");
+        is_patch.then_some(Role::Patch)
     }
 
     /// What the layers above `file`, and their components, may add to it.
