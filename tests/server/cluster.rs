@@ -63,21 +63,21 @@ fn a_dry_run_places_refusals_and_changes_nothing() {
     let server = ApiServer::start();
     server.kubectl("create namespace other", "").expect(0, "");
     server.kubectl("apply -f -", &secret("other", "first-password")).expect(0, "");
-    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  type: NodePort\n  ports:\n  - \
-                   {port: 80, nodePort: 80}\n";
+    let class = "apiVersion: scheduling.k8s.io/v1\nkind: PriorityClass\nmetadata: {name: batch}\nvalue: 10\n";
+    server.kubectl("apply -f -", class).expect(0, "");
     let project = Project::with(&[
         ("fresh.yaml", &secret("default", "second-password")),
         ("changed.yaml", &secret("other", "second-password")),
-        ("service.yaml", service),
+        ("class.yaml", &class.replace("10", "20")),
         ("generated.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {generateName: a-}\n"),
         ("crd.yaml", CRD),
         ("w.yaml", &widget(1)),
     ]);
     let dry_run = |files: &str| run(&server, &project, &format!("{files} --dry-run=server -o json"));
-    let (changed, port) = ("changed.yaml:1 server-refusal", "service.yaml:7 server-refusal spec.ports[0].nodePort");
+    let (changed, value) = ("changed.yaml:1 server-refusal", "class.yaml:4 server-refusal value");
 
-    let several = dry_run("fresh.yaml changed.yaml service.yaml");
-    assert_eq!(several.expect(1, "immutable").findings(), [changed, port]);
+    let several = dry_run("fresh.yaml changed.yaml class.yaml");
+    assert_eq!(several.expect(1, "immutable").findings(), [changed, value]);
     assert!(!several.stdout.contains("-password"), "{}", several.stdout);
     // kubectl names neither file nor namespace when only one object fails.
     assert_eq!(dry_run("fresh.yaml changed.yaml").findings(), [changed]);

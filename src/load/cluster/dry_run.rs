@@ -21,7 +21,7 @@ rules! {
 apiVersion: v1
 kind: Service
 metadata: {name: web}
-spec: {type: NodePort, ports: [{port: 80, nodePort: 80}]}
+spec: {clusterIP: 192.0.2.1, ports: [{port: 80}]}
 ");
     /// The cluster could not judge the object in a dry run, because it needs a namespace, a CRD or another object that
     /// the same input would create, or because it holds a placeholder. It has passed the offline checks alone.
@@ -203,5 +203,27 @@ impl<'a> Pending<'a> {
             let name = refusal.absent_name_after(words).filter(|name| self.objects.contains(&(kind, name)))?;
             Some(format!("the {kind} {} is only in the input", quote(name)))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::parse_json;
+
+    #[test]
+    fn only_what_the_input_would_create_is_excused() {
+        let tree = parse_json(r#"{"metadata": {"name": "shop"}}"#).unwrap();
+        let objects =
+            ["Namespace", "PriorityClass"].map(|kind| Submission { object: tree.root(), api_version: "v1", kind });
+        let is_excused = |reason: &str| {
+            let refusal = refusal::sole(&format!("Error from server: {reason}")).unwrap();
+            Pending::of(&objects).needed_by(objects[0], &refusal).is_some()
+        };
+        assert!(is_excused(r#"namespaces "shop" not found"#));
+        assert!(is_excused("no PriorityClass with name shop was found"));
+        assert!(!is_excused(r#"namespaces "other" not found"#));
+        assert!(!is_excused(r#"namespaces "shop" is forbidden"#));
+        assert!(!is_excused(r#"serviceaccount "shop" not found"#));
     }
 }
