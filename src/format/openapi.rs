@@ -173,7 +173,7 @@ fn is_rgb_colour(text: &str) -> bool {
 fn is_base64(text: &str) -> bool {
     let payload = text.trim_end_matches('=');
     let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
-    !text.is_empty() && text.len() % 4 == 0 && text.len() - payload.len() <= 2 && payload.bytes().all(is_digit)
+    !text.is_empty() && text.len().is_multiple_of(4) && text.len() - payload.len() <= 2 && payload.bytes().all(is_digit)
 }
 
 #[cfg(test)]

@@ -13,8 +13,8 @@ rules! {
     CRD_EXPRESSION = Error("crd-expression", 1, crd!(
         "{type: object, x-kubernetes-validations: [{rule: 'self.size < 10'}]}"
     ));
-    /// `oldSelf` cannot be used below a list unless that list is of type `map`, because the server cannot tell which old
-    /// item belongs to a new one. `optionalOldSelf` is only for rules that use `oldSelf`.
+    /// `oldSelf` cannot be used below a list unless that list is of type `map`, because the server cannot tell which
+    /// old item belongs to a new one. `optionalOldSelf` is only for rules that use `oldSelf`.
     CRD_TRANSITION_RULE = Error("crd-transition-rule", 1, crd!(
         "{type: array, items: {type: integer, x-kubernetes-validations: [{rule: 'self == oldSelf'}]}}"
     ));

@@ -11,10 +11,14 @@ use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM};
 rules! {
     /// `x-kubernetes-list-type` belongs on an array, and `x-kubernetes-map-type` on an object. The items of a `set` are
     /// scalars or atomic, those of a `map` are objects, and neither can be nullable.
-    CRD_LIST_TYPE = Error("crd-list-type", 1, crd!("{type: array, x-kubernetes-list-type: set, items: {type: object}}"));
+    CRD_LIST_TYPE = Error("crd-list-type", 1, crd!(
+        "{type: array, x-kubernetes-list-type: set, items: {type: object}}"
+    ));
     /// A list of type `map`, and no other, names its keys in `x-kubernetes-list-map-keys`. Each is a scalar property of
     /// the items that is not nullable, and is required or has a default.
-    CRD_LIST_KEYS = Error("crd-list-keys", 1, crd!("{type: array, x-kubernetes-list-type: map, items: {type: object}}"));
+    CRD_LIST_KEYS = Error("crd-list-keys", 1, crd!(
+        "{type: array, x-kubernetes-list-type: map, items: {type: object}}"
+    ));
 }
 
 pub(super) fn check(schema: Cursor<'_>) {

@@ -22,7 +22,9 @@ rules! {
     ));
     /// A selectable field is a string, an integer or a boolean of the schema, outside `metadata`. Its path is written
     /// with dots alone.
-    CRD_SELECTABLE_FIELD = Error("crd-selectable-field", 1, crd!(version: "      selectableFields: [{jsonPath: .spec}]\n"));
+    CRD_SELECTABLE_FIELD = Error("crd-selectable-field", 1, crd!(
+        version: "      selectableFields: [{jsonPath: .spec}]\n"
+    ));
 }
 
 const COLUMN_TYPES: &[&str] = &["string", "integer", "number", "boolean", "date"];

@@ -105,8 +105,10 @@ impl Refusal {
 
 /// A webhook or a policy may repeat what it was sent.
 fn without_secrets(reason: &str, object: Node<'_>) -> String {
-    let secrets = object.descendants().filter(|node| node.as_str().is_some_and(|text| !text.is_empty()));
-    secrets.filter(|node| node.is_secret()).map(Node::text).fold(reason.to_owned(), |reason, text| {
+    let is_secret = object.str_at("kind") == Some("Secret");
+    let maps = ["data", "stringData"].into_iter().filter_map(|field| object.get(field).filter(|_| is_secret));
+    let secrets = maps.flat_map(Node::entries).map(|(_, value)| value.text()).filter(|text| !text.is_empty());
+    secrets.fold(reason.to_owned(), |reason, text| {
         // A short value is hidden only where it is quoted, since it is also a part of many words.
         if text.len() < 4 { reason.replace(&format!("\"{text}\""), "\"…\"") } else { reason.replace(text, "…") }
     })
