@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::facts::{
-    Detail, Digest, Facts, Members, Namespace, PODS, Pods, Reference, Role, Wanted, digest, is_unknown, target, text,
+    Detail, Digest, Facts, Members, Namespace, Pods, Reference, Role, Wanted, digest, is_unknown, target, text,
 };
 use crate::document::Node;
 use crate::finding::{Place, Region};
@@ -174,33 +174,6 @@ impl Notes {
         }
     }
 
-    /// Generators and patches give keys and ports to objects that are written elsewhere.
-    fn kustomization(&mut self, kustomization: Node<'_>) {
-        for (kind, generators) in [("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")] {
-            items(kustomization, generators).for_each(|generator| self.imply(kind, generator.get("name")));
-        }
-        for patch in items(kustomization, "patches").chain(items(kustomization, "patchesJson6902")) {
-            let inline = patch.str_at("patch");
-            if inline.is_some_and(|text| {
-                !["ports", "data:", "/data", "Data", "containers/-"].iter().any(|word| text.contains(word))
-            }) {
-                continue;
-            }
-            let kinds: &[&str] = match patch.get("target").map(|aim| aim.str_at("kind")) {
-                // Without a target, a file holds a fragment, which speaks for itself.
-                None if inline.is_none() => &[],
-                Some(Some(kind)) => &[kind],
-                _ => &["ConfigMap", "Secret", "Service", PODS],
-            };
-            let name =
-                patch.find(&["target", "name"]).and_then(text).filter(|name| !name.contains(['*', '|', '[', '+']));
-            for &kind in kinds {
-                let is_any_workload = name.is_none() && super::pods::WORKLOADS.contains(&kind) || kind == PODS;
-                self.implied.push(if is_any_workload { target(PODS, None) } else { target(kind, name) });
-            }
-        }
-    }
-
     fn custom_resource(&mut self, object: Node<'_>, kind: &str, spec: Node<'_>) {
         if spec.find(&["template", "spec", "containers"]).is_some() {
             return self.workload(spec);
@@ -224,7 +197,7 @@ impl Notes {
         }
     }
 
-    fn imply(&mut self, kind: &str, name: Option<Node<'_>>) {
+    pub fn imply(&mut self, kind: &str, name: Option<Node<'_>>) {
         self.implied.extend(name.map(|name| target(kind, text(name))));
     }
 

@@ -6,6 +6,7 @@
 mod facts;
 mod gather;
 mod index;
+mod kustomization;
 mod pods;
 mod report;
 mod selectors;

@@ -7,18 +7,6 @@ use super::gather::{Notes, items};
 use crate::document::{Node, ValueKind};
 use crate::finding::Place;
 
-pub(super) const WORKLOADS: [&str; 9] = [
-    "Pod",
-    "Deployment",
-    "StatefulSet",
-    "DaemonSet",
-    "ReplicaSet",
-    "ReplicationController",
-    "Job",
-    "CronJob",
-    "Rollout",
-];
-
 impl Notes {
     pub(super) fn workload(&mut self, spec: Node<'_>) {
         let template = spec.get("template").or_else(|| spec.find(&["jobTemplate", "spec", "template"]));

@@ -105,11 +105,17 @@ fn patches_and_generators_add_ports_and_keys() {
     assert_eq!(messages(&[("a", &base), ("b patch", &patch("name: admin"))], false).len(), 1);
     assert_eq!(messages(&[("a", READER), ("b patch", &config_map("other"))], false), NONE);
 
-    let kustomization = |body| format!("{{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, {body}}}");
-    let merge = kustomization("configMapGenerator: [{name: settings, behavior: merge}]");
+    let kustomization =
+        |body: String| format!("{{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, {body}}}");
+    let merge = kustomization("configMapGenerator: [{name: settings, behavior: merge}]".to_owned());
     assert_eq!(messages(&[("a", READER), ("a", &config_map("other")), ("b", &merge)], false), NONE);
     assert_eq!(messages(&[("a", READER), ("b", &merge)], true), NONE);
-    let operations = kustomization("patches: [{path: port.json, target: {kind: Deployment, name: web}}]");
+    let inline = |name| {
+        kustomization(format!("patches: [{{patch: '{{kind: Deployment, metadata: {{name: {name}}}, ports: []}}'}}]"))
+    };
+    assert_eq!(messages(&[("a", &base), ("b", &inline("web"))], false), NONE);
+    assert_eq!(messages(&[("a", &base), ("b", &inline("other"))], false).len(), 1);
+    let operations = kustomization("patches: [{path: port.json, target: {kind: Deployment, name: web}}]".to_owned());
     assert_eq!(messages(&[("a", &base), ("b", &operations)], false), NONE);
 }
 

@@ -51,7 +51,7 @@ pub(super) fn fill(template: &str, found: Found<'_>, identity: Identity<'_>) -> 
 impl Subject<'_> {
     /// Whether this is, or holds, something of a Secret that no report may show.
     pub fn is_secret(self) -> bool {
-        self.host.is_some_and(Node::is_secret) || self.node.is_secret() || self.node.str_at("kind") == Some("Secret")
+        self.host.is_some_and(Node::is_secret) || self.node.is_secret() || self.node.is_secret_object()
     }
 }
 
