@@ -135,12 +135,20 @@ fn demand(check: &Check) -> String {
     match check {
         Check::All(checks) => join(checks, " and "),
         Check::Any(checks) => join(checks, ", or "),
-        Check::Every(paths, check) => format!("have {} {}", listed(paths), demand(check).replacen("be ", "", 1)),
-        Check::Some(paths, check) => format!("have some {} {}", listed(paths), demand(check).replacen("be ", "", 1)),
+        Check::Every(paths, check) => format!("have {} {}", listed(paths), described(check)),
+        Check::Some(paths, check) => format!("have some {} {}", listed(paths), described(check)),
         Check::Unique(paths) if paths.is_empty() => "have no item twice".to_owned(),
         Check::Unique(paths) => format!("have no {} twice", listed(paths)),
         Check::Worded(_, check) => demand(check),
         Check::Test(test) => test_demand(test),
+    }
+}
+
+/// What completes "must have `x` …".
+fn described(check: &Check) -> String {
+    match check {
+        Check::Test(Test { operator: Operator::Exists, negated }) => if *negated { "unset" } else { "set" }.to_owned(),
+        _ => format!("(which must {})", demand(check)),
     }
 }
 
@@ -160,10 +168,10 @@ fn test_demand(test: &Test) -> String {
             format!("{not}be {}", operand_text(operand, "among the rule's"))
         }
         Operator::Compare { operand, .. } => format!("{not}be {}", operand_text(operand, "equal to the rule's")),
-        Operator::Matches { text, .. } => format!("{not}be a match for {}", quote(text)),
+        Operator::Matches { text, .. } => format!("{not}match {}", quote(text)),
         Operator::MultipleOf { text, .. } => format!("{not}be a multiple of {text}"),
         Operator::Exists => format!("{not}be set"),
-        Operator::Cel(expression) => format!("{not}be such that {}", quote(expression.text())),
+        Operator::Cel(expression) => format!("{not}satisfy {}", quote(expression.text())),
     }
 }
 

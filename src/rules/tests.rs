@@ -147,7 +147,7 @@ fn selectors_match_names_and_labels() {
 #[test]
 fn messages_name_the_value_but_never_a_secret() {
     let rule = "validate: [{path: data.*, equals: x, message: '{kind} {name}: {value} at {path} {other}'}]";
-    assert_eq!(run(rule, "{metadata: {name: a}, data: {k: v}}"), ["0 data.k: Pod a: v at data.k {other}"]);
+    assert_eq!(run(rule, "{kind: Pod, metadata: {name: a}, data: {k: v}}"), ["0 data.k: Pod a: v at data.k {other}"]);
     assert_eq!(run(rule, "{kind: Secret, data: {k: v}}"), ["0 data.k: Secret : (hidden) at data.k {other}"]);
     let rule = "validate: [{path: stringData.k.json().token, in: [hunter3]}]";
     assert_eq!(
