@@ -3,7 +3,6 @@
 //! Each resource is evaluated once for each scenario of the conditions that it uses, and the result goes through the
 //! same walker and rules as a Kubernetes object.
 
-mod arn;
 mod catalogue;
 mod conditions;
 mod cross_field;

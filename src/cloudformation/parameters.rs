@@ -25,6 +25,11 @@ fn text_of(node: Node<'_>) -> Option<Cow<'_, str>> {
     }
 }
 
+/// A bare `True` has become `true` by now.
+fn is_same(allowed: &str, text: &str) -> bool {
+    allowed == text || (matches!(allowed, "true" | "false") && allowed.eq_ignore_ascii_case(text))
+}
+
 impl<'a> Parameter<'_, 'a> {
     /// Whether it names a value in the Parameter Store, so that its default and constraints are about that name.
     pub fn is_indirect(self) -> bool {
@@ -88,7 +93,7 @@ impl<'a> Parameter<'_, 'a> {
             let below = bound(least).filter(|least| measure < *least).map(|least| format!("`{least}` or more"));
             below.or_else(|| bound(most).filter(|most| measure > *most).map(|most| format!("`{most}` or less")))
         };
-        if let Some(allowed) = self.allowed_values().filter(|allowed| !allowed.iter().any(|one| one == text)) {
+        if let Some(allowed) = self.allowed_values().filter(|allowed| !allowed.iter().any(|one| is_same(one, text))) {
             return Some(format!(
                 "must be {}",
                 if allowed.len() <= 8 { wording::list(allowed, "or") } else { "one of `AllowedValues`".to_owned() }

@@ -1,7 +1,7 @@
 //! Checking the resources of a template.
 
 use super::catalogue::{CIRCULAR_DEPENDENCY, MISSING_TRANSFORM, READ_ONLY, UNKNOWN_TYPE, not_checked};
-use super::derive::{Derived, Writer};
+use super::derive::Derived;
 use super::evaluate::Reference;
 use super::function::{Operand, placed};
 use super::item::{Context, Survey};
@@ -78,7 +78,7 @@ impl<'a> Resource<'_, 'a> {
         );
         // Other objects see only what holds in every scenario.
         let deferred = (!self.rules.is_empty()).then(|| {
-            let derived = self.derive(&survey.value, &mut Vec::new());
+            let derived = self.derive(&survey.value);
             self.rules.visit(&Scope::default(), derived.item(), self.identity())
         });
         Entry {
@@ -95,31 +95,30 @@ impl<'a> Resource<'_, 'a> {
         Identity { kind: self.item.type_name().unwrap_or_default(), name: Some(&self.item.name), ..Identity::default() }
     }
 
-    fn derive(&self, value: &Value<'a>, findings: &mut Vec<Finding>) -> Derived<'a> {
+    fn derive(&self, value: &Value<'a>) -> Derived<'a> {
         // Without `Properties`, nothing would say which of them are required.
         let completed = match &value.data {
-            Data::Map(fields) if value.get("Properties").is_none_or(|it| matches!(it.data, Data::Absent)) => {
+            Data::Map(fields) if value.get("Properties").is_none_or(Value::is_absent) => {
                 let key = self.item.key;
                 let empty = Field { name: "Properties".into(), key, value: Data::Map(Vec::new()).at(key) };
                 Some(Data::Map(fields.iter().cloned().chain([empty]).collect()).at(value.at))
             }
             _ => None,
         };
-        let writer = Writer::new(self.template, self.item.node, findings).for_resource(self.item);
-        Derived::of_item(writer, self.item, completed.as_ref().unwrap_or(value), &self.schema.shape())
+        Derived::of_item(self.template, "Resources", self.item, completed.as_ref().unwrap_or(value))
     }
 
     fn check_scenario(&self, value: &Value<'a>) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        let derived = self.derive(value, &mut findings);
+        let derived = self.derive(value);
         let (scope, object) = (Scope::default(), derived.item());
-        self.schema.walk(&scope, derived.tree.root());
+        self.schema.walk(&scope, derived.root());
         if let Some((schema, properties)) = self.template.schema_of(self.item).zip(object.get("Properties")) {
             self.check_properties(&scope, schema, properties);
         }
         cross_field::check(&scope, object, self.identity());
         self.rules.visit(&scope, object, self.identity());
-        findings.extend(derived.findings(scope).filter(|finding| !self.is_left_to_globals(finding)));
+        let mut findings = derived.with_findings(scope);
+        findings.retain(|finding| !self.is_left_to_globals(finding));
         // SAM accepts more forms of events and authorizers than its schema describes.
         for finding in
             findings.iter_mut().filter(|finding| self.item.is_serverless() && finding.rule == "schema-alternatives")

@@ -3,16 +3,16 @@
 use foldhash::HashMap;
 
 use super::catalogue::{DUPLICATE_EXPORT, LIMIT, LOGICAL_ID, MISSING_TRANSFORM};
-use super::derive::{Derived, Writer};
-use super::function::placed;
+use super::derive::Derived;
+use super::function::{is_loop, placed};
 use super::item::Context;
 use super::parameters::Parameter;
 use super::template::{Item, Template};
 use super::types::TypeSchema;
-use super::value::{Data, Value};
+use super::value::{Data, Field, Value};
 use super::{Entry, TEMPLATE_KIND};
 use crate::cursor::Scope;
-use crate::document::ValueKind;
+use crate::document::{Node, ValueKind};
 use crate::finding::Finding;
 use crate::rules::{Identity, RuleSet};
 use crate::wording::{count, quote};
@@ -24,7 +24,7 @@ pub(super) fn check<'a>(
     mut findings: Vec<Finding>,
 ) -> Entry<'a> {
     let template = context.template;
-    structure(template, schema, &mut findings);
+    findings.extend(structure(template, schema));
     sizes(template, &mut findings);
     for item in &template.parameters.items {
         Parameter(item).check(template.values, &mut findings);
@@ -46,16 +46,14 @@ pub(super) fn check<'a>(
     outputs(context, schema, &mut findings);
 
     let deferred = (!rules.is_empty()).then(|| {
-        let mut ignored = Vec::new();
-        let writer = Writer::new(template, template.root, &mut ignored);
-        let derived = Derived::of_root(writer, &Value::literal(template.root), &schema.shape());
+        let derived = Derived::of_sections(template, &Value::literal(template.root));
         let scope = Scope::default();
         let deferred = rules.visit(
             &scope,
-            derived.tree.root(),
+            derived.root(),
             Identity { kind: TEMPLATE_KIND, must_be_named: true, ..Identity::default() },
         );
-        findings.extend(derived.findings(scope));
+        findings.extend(derived.translate(scope));
         deferred
     });
     Entry {
@@ -69,20 +67,24 @@ pub(super) fn check<'a>(
 }
 
 /// Walks the sections as they are written, less the items that are checked one by one.
-fn structure(template: &Template<'_>, schema: &TypeSchema, findings: &mut Vec<Finding>) {
-    let mut root = Value::literal(template.root);
-    let Data::Map(sections) = &mut root.data else { return };
-    for section in sections {
-        match (&*section.name, &mut section.value.data) {
-            ("Resources" | "Outputs" | "Conditions" | "Metadata" | "Globals", Data::Map(items)) => items.clear(),
-            (_, Data::Map(items)) => items.retain(|item| !item.name.starts_with("Fn::")),
-            _ => {}
+fn structure<'a>(template: &Template<'a>, schema: &TypeSchema) -> Vec<Finding> {
+    let section = |(key, node): (Node<'a>, Node<'a>)| {
+        let is_apart = matches!(key.text(), "Resources" | "Outputs" | "Conditions" | "Metadata" | "Globals");
+        let mut value =
+            if is_apart && node.kind() == ValueKind::Object { Data::ANY.at(node) } else { Value::literal(node) };
+        if let Data::Map(items) = &mut value.data {
+            items.retain(|item| !is_loop(&item.name));
         }
-    }
-    let derived = Derived::of_root(Writer::new(template, template.root, findings), &root, &schema.shape());
+        Field { name: key.text().into(), key, value }
+    };
+    let sections = template.root.pairs().filter(|(key, _)| key.text() != "Fn::Transform").map(section).collect();
+    walk(schema, Derived::of_sections(template, &Data::Map(sections).at(template.root)))
+}
+
+fn walk(schema: &TypeSchema, derived: Derived<'_>) -> Vec<Finding> {
     let scope = Scope::default();
-    schema.walk(&scope, derived.tree.root());
-    findings.extend(derived.findings(scope));
+    schema.walk(&scope, derived.root());
+    derived.with_findings(scope)
 }
 
 fn sizes(template: &Template<'_>, findings: &mut Vec<Finding>) {
@@ -121,19 +123,12 @@ pub(super) fn name_fault(template: &Template<'_>, item: &Item<'_>) -> Option<Fin
     Some(finding.with_related(parameter.key, "the parameter"))
 }
 
-fn outputs(context: &Context<'_, '_>, schema: &TypeSchema, findings: &mut Vec<Finding>) {
+fn outputs<'a>(context: &Context<'_, 'a>, schema: &TypeSchema, findings: &mut Vec<Finding>) {
     let mut exports = HashMap::default();
     for item in &context.template.outputs.items {
         let survey = context.survey(item);
-        findings.extend(context.explore(item, &survey, |value| {
-            let mut findings = Vec::new();
-            let derived =
-                Derived::of_item(Writer::new(context.template, item.node, &mut findings), item, value, &schema.shape());
-            let scope = Scope::default();
-            schema.walk(&scope, derived.tree.root());
-            findings.extend(derived.findings(scope));
-            findings
-        }));
+        let check = |value: &Value<'a>| walk(schema, Derived::of_item(context.template, "Outputs", item, value));
+        findings.extend(context.explore(item, &survey, check));
         let name = survey.value.get("Export").and_then(|export| export.get("Name"));
         if let Some((name, text)) = name.and_then(|name| Some((name, name.text()?.to_owned())))
             && let Some(first) = exports.insert((text, survey.premise), name.at)

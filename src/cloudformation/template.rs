@@ -1,9 +1,9 @@
 //! The names that a template declares, with its loops expanded.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::catalogue::{LOGICAL_ID, not_checked};
 use super::evaluate::{Binding, Evaluator, Inputs};
@@ -114,6 +114,8 @@ pub(super) struct Template<'a> {
     pub resources: Section<'a>,
     pub outputs: Section<'a>,
     pub has_sam: bool,
+    /// The logical ids that the template picks for queues that SAM adds.
+    sam_queues: OnceCell<HashSet<&'a str>>,
     pub has_language_extensions: bool,
     /// A transform that may rewrite any part of the template.
     pub unknown_macro: Option<Node<'a>>,
@@ -140,6 +142,7 @@ impl<'a> Template<'a> {
             resources: Section::default(),
             outputs: Section::default(),
             has_sam: has(SERVERLESS),
+            sam_queues: OnceCell::new(),
             has_language_extensions: has(LANGUAGE_EXTENSIONS),
             unknown_macro: transforms
                 .iter()
@@ -174,7 +177,9 @@ impl<'a> Template<'a> {
     /// Whether a transform or a module may add a resource of this name.
     pub fn may_gain_resource(&self, name: &str) -> bool {
         let mut prefixes = name.char_indices().take(255).map(|(at, _)| &name[..at]);
+        let queues = || self.root.descendants().filter_map(|node| node.str_at("QueueLogicalId")).collect();
         self.resources.is_open
+            || (self.has_sam && self.sam_queues.get_or_init(queues).contains(name))
             || (self.has_sam && SHARED_SAM_NAMES.iter().any(|start| name.starts_with(start)))
             || prefixes.any(|prefix| {
                 self.resources

@@ -97,6 +97,10 @@ impl<'a> Value<'a> {
         fields.iter().find(|field| field.name == name).map(|field| &field.value)
     }
 
+    pub fn is_absent(&self) -> bool {
+        matches!(self.data, Data::Absent)
+    }
+
     pub fn may_be_scalar(&self) -> bool {
         !matches!(
             self.data,

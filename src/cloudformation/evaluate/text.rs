@@ -57,7 +57,7 @@ impl<'a> Evaluator<'_, 'a> {
             return Some(Data::Unknown(Unknown::Scalar));
         };
         let mut pieces = Pieces::default();
-        let mut items = items.iter().filter(|item| !matches!(item.data, Data::Absent)).peekable();
+        let mut items = items.iter().filter(|item| !item.is_absent()).peekable();
         while let Some(item) = items.next() {
             self.expect(item.may_be_scalar(), Function::Join, "a string", item)?;
             self.append(&mut pieces, &item.data, if items.peek().is_some() { delimiter } else { "" })?;
@@ -148,9 +148,7 @@ fn write_json(value: &Value<'_>, json: &mut Pieces) {
         }
     };
     json.text.push(brackets[0]);
-    for (index, (key, member)) in
-        members.into_iter().filter(|(_, member)| !matches!(member.data, Data::Absent)).enumerate()
-    {
+    for (index, (key, member)) in members.into_iter().filter(|(_, member)| !member.is_absent()).enumerate() {
         json.text.extend((index > 0).then_some(','));
         json.text.extend(key.map(|key| quoted(key) + ":"));
         write_json(member, json);

@@ -43,7 +43,7 @@ impl TypeSchema {
     }
 
     pub fn shape(&self) -> Shape<'_> {
-        Shape::of(self.tree.root())
+        Shape::of([self.tree.root()])
     }
 
     pub fn walk(&self, scope: &Scope, node: Node<'_>) {

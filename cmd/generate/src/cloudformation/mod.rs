@@ -32,6 +32,10 @@ pub fn generate(wheel: &Path, service_spec: &Path, out: &Path) -> Result<()> {
         let attributes = attributes::of(&name, &schema, service_type, &legacy);
         let reference = arns::reference(&schema, service_type, &attributes);
         keywords::reduce(&mut schema);
+        // SAM takes one statement in place of the list.
+        if let Some(statements) = schema.pointer_mut("/definitions/ResourcePolicy/properties/CustomStatements") {
+            *statements = serde_json::json!({});
+        }
         schema["attributes"] = Value::Object(attributes);
         if let Some(reference) = reference {
             schema["ref"] = reference;

@@ -1,12 +1,12 @@
 //! Telling that a property takes only an ARN.
 
-use super::types::Shape;
+use crate::cloudformation::types::Shape;
 
 /// Whether the property's pattern or documentation excludes the `noun` that `Ref` yields for `resource_type`.
 pub(super) fn is_demanded(shape: &Shape<'_>, resource_type: &str, noun: &str) -> bool {
-    let documented = shape.certain("arnOf").filter(|_| noun != "ID");
+    let documented = shape.arn_of.filter(|_| noun != "ID");
     documented.is_some_and(|types| types.items().any(|listed| listed.text() == resource_type))
-        || shape.certain("pattern").is_some_and(|pattern| starts_with_arn(pattern.text(), 0))
+        || shape.pattern.is_some_and(|pattern| starts_with_arn(pattern.text(), 0))
 }
 
 /// Whether each alternative of `pattern` starts with `arn:`, or is the empty string alone.

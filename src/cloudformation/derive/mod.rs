@@ -1,0 +1,103 @@
+//! Evaluated values as trees that the walker and the rules can read.
+
+mod arn;
+mod fit;
+mod writer;
+
+use foldhash::HashMap;
+
+use super::function::field_path;
+use super::template::{Item, Template};
+use super::value::Value;
+use crate::cursor::Scope;
+use crate::document::{FieldPath, Node, NodeId, Step, Tree};
+use crate::finding::Finding;
+use crate::wording::quote;
+use writer::Writer;
+
+/// Where the template has the value of a derived node.
+#[derive(Clone, Copy)]
+struct Origin<'a> {
+    at: Node<'a>,
+    is_secret: bool,
+}
+
+/// A tree that stands for a template in one scenario, whole or with one item alone.
+pub(super) struct Derived<'a> {
+    tree: Tree,
+    /// One for each node.
+    origins: Vec<Origin<'a>>,
+    /// The faults that showed while it was written.
+    faults: Vec<Finding>,
+}
+
+impl<'a> Derived<'a> {
+    /// `{SECTION: {NAME: value}}`, so that paths are those of the template.
+    pub fn of_item(template: &Template<'a>, section: &str, item: &Item<'a>, value: &Value<'a>) -> Self {
+        Writer::new(template, item.node).item(section, item, value)
+    }
+
+    pub fn of_sections(template: &Template<'a>, value: &Value<'a>) -> Self {
+        Writer::new(template, template.root).root(value)
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root()
+    }
+
+    /// The value of [`Self::of_item`].
+    pub fn item(&self) -> Node<'_> {
+        fn only_value(mapping: Node<'_>) -> Node<'_> {
+            mapping.entries().next().map_or(mapping, |(_, value)| value)
+        }
+        only_value(only_value(self.root()))
+    }
+
+    /// Its own faults and what `scope` has found in it, all as findings about the template.
+    pub fn with_findings(mut self, scope: Scope) -> Vec<Finding> {
+        let faults = std::mem::take(&mut self.faults);
+        faults.into_iter().chain(self.translate(scope)).collect()
+    }
+
+    /// What `scope` has found, with the paths that the fields have in the template, and no secret.
+    pub fn translate(&self, scope: Scope) -> Vec<Finding> {
+        let mut findings = scope.into_findings();
+        if findings.is_empty() {
+            return findings;
+        }
+        let children = self.children();
+        let secrets: Vec<_> =
+            self.root().descendants().zip(&self.origins).filter(|(_, origin)| origin.is_secret).collect();
+        for finding in &mut findings {
+            let (mut id, mut rest) = (0, finding.path.steps());
+            while let Some((step, more)) = rest.split_first()
+                && let Some(&child) = children.get(&(id, step.clone()))
+            {
+                (id, rest) = (child, more);
+            }
+            let Some(origin) = self.origins.get(id as usize) else { continue };
+            // The `Properties` that is added to a resource stands at the resource's key.
+            let added = self.tree.node(id).key().filter(|_| origin.at.is_key()).map(|key| Step::Key(key.text().into()));
+            let written = field_path(origin.at);
+            finding.path = FieldPath::from_steps([written.steps(), added.as_slice(), rest].concat());
+            let within = secrets.iter().filter(|(secret, _)| secret.lineage().any(|above| above.id() == id));
+            within.for_each(|(secret, _)| hide(secret.text(), finding));
+        }
+        findings
+    }
+
+    fn children(&self) -> HashMap<(NodeId, Step), NodeId> {
+        let link = |node: Node<'_>| {
+            let step = node.key().map(|key| Step::Key(key.text().into())).or(node.index().map(Step::Index))?;
+            Some(((node.parent()?.id(), step), node.id()))
+        };
+        self.root().descendants().filter(|node| !node.is_key()).filter_map(link).collect()
+    }
+}
+
+fn hide(secret: &str, finding: &mut Finding) {
+    if !secret.is_empty() {
+        finding.message = finding.message.replace(&quote(secret), "the secret value").replace(secret, "(hidden)");
+        finding.help = None;
+    }
+}
