@@ -12,7 +12,7 @@ enum Visit {
 }
 
 /// Cycles in a graph, given each vertex's edges. A cycle lists each of its vertices with the edge that leaves it.
-pub(super) fn cycles<E>(edges: &[Vec<E>], target: impl Fn(&E) -> usize) -> Vec<Vec<(usize, &E)>> {
+pub(super) fn cycles<'e, E>(edges: &[&'e [E]], target: impl Fn(&E) -> usize) -> Vec<Vec<(usize, &'e E)>> {
     let mut visits = vec![Visit::New; edges.len()];
     let mut cycles = Vec::new();
     // Each vertex of the path, with the number of its edges that have been followed.
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn finds_rings_and_loops_but_not_diamonds() {
-        let edges = [vec![1, 2], vec![3], vec![3], vec![], vec![5], vec![4, 0], vec![6]];
+        let edges: [&[usize]; 7] = [&[1, 2], &[3], &[3], &[], &[5], &[4, 0], &[6]];
         assert_eq!(cycles(&edges, |&to| to), [vec![(4, &5), (5, &4)], vec![(6, &6)]]);
     }
 }

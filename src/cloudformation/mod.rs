@@ -4,6 +4,7 @@
 //! same walker and rules as a Kubernetes object.
 
 mod catalogue;
+mod circles;
 mod conditions;
 mod cross_field;
 mod derive;
@@ -82,42 +83,35 @@ pub(crate) fn check<'a>(
     let mut findings = Vec::new();
     let template = Template::read(root, types, values, &mut findings);
     let context = Context::new(&template, &mut findings);
-    let resources = resource::check_all(&context, schema, user_rules);
-    let own = sections::check(&context, schema, user_rules, findings);
-    let mut entries: Vec<_> = [own].into_iter().chain(resources).collect();
+    let mut resources = resource::check_all(&context, schema, user_rules);
+    let mut own = sections::check(&context, schema, user_rules, findings);
 
     if let Some(transform) = template.unknown_macro {
-        // The macro may turn any of this into something valid.
-        let is_ours = |finding: &&mut Finding| !user_rules.descriptions().any(|rule| rule.id == finding.rule);
-        entries
-            .iter_mut()
-            .flat_map(|entry| &mut entry.findings)
-            .filter(is_ours)
-            .for_each(|finding| finding.severity = Severity::Warning);
-        entries[0].findings.push(
-            not_checked(transform, "what this macro makes of the template")
-                .with_help("errors are reported as warnings, since the macro may mend them"),
-        );
+        resources.iter_mut().chain([&mut own]).for_each(|entry| entry.soften(user_rules));
+        let help = "errors are reported as warnings, since the macro may mend them";
+        own.findings.push(not_checked(transform, "what this macro makes of the template").with_help(help));
     }
     for (key, finding) in crate::schema::duplicate_keys(root.tree()) {
-        let owner = key
-            .lineage()
-            .filter_map(Node::key)
-            .filter(|name| name.parent().and_then(Node::key).is_some_and(|section| section.text() == "Resources"))
-            .last();
-        let index = owner.and_then(|name| template.resources.index(value::key_text(name))).map_or(0, |index| index + 1);
-        entries[index].findings.push(finding);
+        let owner = template.resource_around(key).and_then(|index| resources.get_mut(index));
+        owner.unwrap_or(&mut own).findings.push(finding);
     }
     if template.is_exhausted() {
-        entries[0].findings.push(placed(
-            &LIMIT,
-            root,
-            "the template's functions, loops and conditions expand to more than can be checked",
-        ));
+        let message = "the template's functions, loops and conditions expand to more than can be checked";
+        own.findings.push(placed(&LIMIT, root, message));
     }
+    let is_listed = resources.is_empty() || !own.findings.is_empty() || own.deferred.is_some();
+    let mut entries: Vec<_> = is_listed.then_some(own).into_iter().chain(resources).collect();
     entries.iter_mut().for_each(|entry| entry.findings.sort_by_key(Finding::position));
-    if entries.len() > 1 && entries[0].findings.is_empty() && entries[0].deferred.is_none() {
-        entries.remove(0);
-    }
     entries
+}
+
+impl Entry<'_> {
+    /// Makes warnings of all errors but those of the user's own rules.
+    fn soften(&mut self, user_rules: &RuleSet) {
+        for finding in &mut self.findings {
+            if !user_rules.descriptions().any(|rule| rule.id == finding.rule) {
+                finding.severity = Severity::Warning;
+            }
+        }
+    }
 }

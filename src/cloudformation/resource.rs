@@ -1,14 +1,13 @@
 //! Checking the resources of a template.
 
-use super::catalogue::{CIRCULAR_DEPENDENCY, MISSING_TRANSFORM, READ_ONLY, UNKNOWN_TYPE, not_checked};
+use super::catalogue::{MISSING_TRANSFORM, READ_ONLY, UNKNOWN_TYPE, not_checked};
 use super::derive::Derived;
-use super::evaluate::Reference;
 use super::function::{Operand, placed};
 use super::item::{Context, Survey};
 use super::template::{Item, Template};
 use super::types::TypeSchema;
 use super::value::{Data, Field, Value};
-use super::{Entry, cross_field, graph, policy, sections};
+use super::{Entry, circles, cross_field, policy, sections};
 use crate::cursor::Scope;
 use crate::document::{Node, Step};
 use crate::finding::{Finding, FindingKind, Severity};
@@ -19,43 +18,13 @@ use crate::wording::{self, quote};
 pub(super) fn check_all<'a>(context: &Context<'_, 'a>, schema: &TypeSchema, rules: &RuleSet) -> Vec<Entry<'a>> {
     let items = &context.template.resources.items;
     let mut surveys: Vec<_> = items.iter().map(|item| context.survey(item)).collect();
-    for (user, finding) in circles(context, &surveys) {
-        surveys.get_mut(user).into_iter().for_each(|survey| survey.findings.push(finding.clone()));
+    for (user, finding) in circles::find(context, &surveys) {
+        if let Some(survey) = surveys.get_mut(user) {
+            survey.findings.push(finding);
+        }
     }
     let resource = |(item, survey)| Resource { template: context.template, item, schema, rules }.check(context, survey);
     items.iter().zip(&surveys).map(resource).collect()
-}
-
-/// Each circle of dependencies that some scenario has, with the resource that closes it.
-fn circles(context: &Context<'_, '_>, surveys: &[Survey<'_>]) -> Vec<(usize, Finding)> {
-    let items = &context.template.resources.items;
-    // What a transform makes of one resource may depend on other things than its parts do.
-    let edges: Vec<Vec<&Reference<'_>>> = (items.iter().zip(surveys))
-        .map(|(item, survey)| survey.references.iter().filter(|_| !item.is_expanded()).collect())
-        .collect();
-    let mut reported = foldhash::HashSet::default();
-    let report = |circle: Vec<(usize, &&Reference<'_>)>| {
-        let &(user, last) = circle.last()?;
-        let premises = circle.iter().filter_map(|(vertex, _)| *context.premises.get(*vertex)?);
-        let literals: Vec<_> =
-            premises.chain(circle.iter().flat_map(|(_, edge)| edge.guards.iter().copied())).collect();
-        (context.conditions.can_hold(&literals)? && reported.insert((user, last.target))).then_some(())?;
-        let names = circle.iter().filter_map(|(vertex, _)| items.get(*vertex)).map(|item| quote(&item.name));
-        let route: Vec<_> = names.take(circle.len() - 1).take(8).collect();
-        let through = if route.is_empty() { String::new() } else { format!(" through {}", route.join(", then ")) };
-        let finding = placed(
-            &CIRCULAR_DEPENDENCY,
-            last.at,
-            format!("{} depends on itself{through}", quote(&items.get(user)?.name)),
-        );
-        let back = circle.iter().rev().nth(1);
-        Some((
-            user,
-            back.into_iter()
-                .fold(finding, |finding, (_, edge)| finding.with_related(edge.at, "the circle comes back here")),
-        ))
-    };
-    graph::cycles(&edges, |edge| edge.target).into_iter().filter_map(report).collect()
 }
 
 struct Resource<'r, 'a> {

@@ -128,8 +128,9 @@ impl<'a> Template<'a> {
             root.get("Transform").into_iter().flat_map(|node| Operand::from(node).list().unwrap_or(vec![node]));
         let transforms: Vec<_> = written.map(|node| node.get("Name").unwrap_or(node)).collect();
         let has = |name| transforms.iter().any(|transform| transform.text() == name);
-        let is_known = |name: &str| {
-            [SERVERLESS, LANGUAGE_EXTENSIONS, "AWS::CodeDeployBlueGreen"].contains(&name)
+        let is_harmless = |name: &str| {
+            name.is_empty()
+                || [SERVERLESS, LANGUAGE_EXTENSIONS, "AWS::CodeDeployBlueGreen"].contains(&name)
                 || name.starts_with("AWS::SecretsManager-")
         };
         let mut template = Self {
@@ -147,7 +148,7 @@ impl<'a> Template<'a> {
             unknown_macro: transforms
                 .iter()
                 .copied()
-                .find(|node| !is_known(node.text()))
+                .find(|node| !is_harmless(node.text()))
                 .or(root.get("Fn::Transform"))
                 .or_else(|| rain_directive(root)),
             fuel: Cell::new(BASE_FUEL + FUEL_PER_NODE * root.descendants().count()),
@@ -172,6 +173,13 @@ impl<'a> Template<'a> {
 
     pub fn schema_of(&self, resource: &Item<'a>) -> Option<&'a TypeSchema> {
         self.types.get(resource.type_name()?)
+    }
+
+    /// The index of the resource in which `node` stands.
+    pub fn resource_around(&self, node: Node<'_>) -> Option<usize> {
+        let section = self.root.get("Resources")?;
+        let resource = node.lineage().find(|above| above.parent().is_some_and(|parent| parent.id() == section.id()))?;
+        self.resources.index(key_text(resource.key()?))
     }
 
     /// Whether a transform or a module may add a resource of this name.

@@ -17,6 +17,7 @@ Resources:
   Kept: {Type: AWS::SQS::Queue, DeletionPolicy: Keep}  # schema-enum
   Outdented: {Type: AWS::SQS::Queue, QueueName: jobs}  # unknown-field
   Noted: {Type: AWS::SQS::Queue, Metadata: {Note: !Ref Nothing}}  # cfn-undefined-reference
+  NoMapping: {Type: AWS::SQS::Queue, Properties: [a]}  # wrong-type
   Typeless: {Properties: {}}  # missing-field
 Outputs:
   Empty: {Description: a}  # missing-field

@@ -20,6 +20,10 @@ Outputs:
   Added: {Value: !Sub "${ServerlessRestApi} ${Worker.Alias} ${WorkerRole} ${ShelfBucket.Arn} ${Shelf.Bucket}"}
   NotAdded: {Value: !Ref Other}  # cfn-undefined-reference
 ---
+Transform:  # wrong-type
+Resources:
+  Jobs: {Type: AWS::SQS::Queue, Count: 3}  # unknown-field
+---
 Transform: Count  # cfn-not-checked?
 Resources:
   Jobs: {Type: AWS::SQS::Queue, Count: 3}  # unknown-field?

@@ -72,7 +72,7 @@ impl Conditions {
             uses.push(reader.uses);
             conditions.formulas.push(formula);
         }
-        for cycle in graph::cycles(&uses, |&(target, _)| target) {
+        for cycle in graph::cycles(&uses.iter().map(Vec::as_slice).collect::<Vec<_>>(), |&(target, _)| target) {
             let Some(&(user, &(_, at))) = cycle.last() else { continue };
             let name = template.conditions.items.get(user).map(|item| quote(&item.name)).unwrap_or_default();
             findings.push(placed(
@@ -81,7 +81,9 @@ impl Conditions {
                 format!("the condition {name} depends on itself through this"),
             ));
             let unknown = conditions.opaque();
-            conditions.formulas.get_mut(user).map(|formula| std::mem::replace(formula, unknown));
+            if let Some(formula) = conditions.formulas.get_mut(user) {
+                *formula = unknown;
+            }
         }
         for (_, rule) in template.root.get("Rules").into_iter().flat_map(Node::entries) {
             conditions.read_rule(template, inputs, rule, findings);

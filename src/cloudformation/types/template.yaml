@@ -68,7 +68,7 @@ definitions:
     required: [Type]
     properties:
       Type: {type: string}
-      Properties: {}
+      Properties: {type: object}
       Condition: {type: string}
       DependsOn: {type: [string, array], items: {type: string}}
       Description: {type: string}
