@@ -86,7 +86,10 @@ pub(crate) fn time_zone(name: &str) -> Result<(), Flaw> {
         return Ok(());
     }
     let known: Vec<_> = database.available().collect();
-    let help = did_you_mean(name, known.iter().map(|zone| zone.as_str()));
+    // Abbreviations of quite different zones differ by one letter.
+    let candidates =
+        known.iter().map(|zone| zone.as_str()).filter(|zone| zone.contains('/') || zone.eq_ignore_ascii_case(name));
+    let help = did_you_mean(name, candidates);
     Err(Flaw::new(ZONE, "the IANA database has no such name")
         .with_help(help.unwrap_or_else(|| "use a name such as `Europe/Oslo` or `UTC`".to_owned())))
 }

@@ -90,7 +90,11 @@ pub(super) fn container_resource(resource: &str) -> Result<(), Flaw> {
     name::qualified_name(resource)?;
     if !resource.contains('/') && !is_huge_pages(resource) {
         let reason = "use `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE` or a name with a domain";
-        return Err(Flaw { help: did_you_mean(resource, OF_CONTAINERS), ..Flaw::new(EXPECTED, reason) });
+        let help = match resource {
+            "gpu" => Some("name it with its maker's domain, as in `nvidia.com/gpu`".to_owned()),
+            _ => did_you_mean(resource, OF_CONTAINERS),
+        };
+        return Err(Flaw { help, ..Flaw::new(EXPECTED, reason) });
     }
     if !is_native(resource) && !is_extended(resource) {
         return Err(Flaw::new(EXPECTED, "its domain cannot start with `requests.` or exceed 244 characters"));

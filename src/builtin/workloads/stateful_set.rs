@@ -26,7 +26,10 @@ pub(super) fn stateful_set(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), dns_label, Scoped::Namespaced);
     let spec = object.field("spec");
     not_negative(spec, &["replicas", "minReadySeconds"]);
-    spec.field("revisionHistoryLimit").at_least(0, &ENDLESS_HISTORY);
+    let history = spec.field("revisionHistoryLimit");
+    history.fail_if(history.int().is_some_and(i64::is_negative), &ENDLESS_HISTORY, || {
+        "with a negative `revisionHistoryLimit`, no old revision is ever deleted".to_owned()
+    });
     spec.field("ordinals").field("start").at_least(0, &RANGE);
     spec.field("serviceName").since(33).nonzero().conforms(dns_label, &NAME_FORMAT);
     spec.field("podManagementPolicy").nonzero().one_of(&["OrderedReady", "Parallel"], &ALLOWED_VALUE);

@@ -2,7 +2,7 @@
 
 use super::{Pod, claims, env, mounts, ports, probes, resources, security};
 use crate::builtin::workloads::fields::{required_choice, set_fields};
-use crate::cursor::{Cursor, unique, unique_by};
+use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::name::dns_label;
 use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, REQUIRED, TOO_MANY};
@@ -44,7 +44,9 @@ pub(super) fn containers(pod: &Pod<'_>) {
     }
     // The server reports a shared name at the init container.
     let names = pod.containers.items().chain(pod.init_containers.items()).map(|item| item.field("name"));
-    unique(names, &CONTAINER_NAME);
+    unique_by(names.filter_map(|name| Some((name.str()?, name))), &CONTAINER_NAME, |name| {
+        format!("two containers are named {}", name.shown())
+    });
     ports::conflicts(pod);
 }
 
@@ -68,7 +70,7 @@ fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
             "imagePullPolicy" => _ = value.nonzero().one_of(PULL_POLICIES, &ALLOWED_VALUE),
             "lifecycle" => probes::lifecycle(value, pod.spec),
             "livenessProbe" | "startupProbe" => probes::fatal_probe(value),
-            "ports" => ports::ports(value),
+            "ports" => ports::ports(value, pod),
             "readinessProbe" => probes::readiness_probe(value),
             "resizePolicy" => resize_policies(value.since(33), pod.spec),
             "resources" => {

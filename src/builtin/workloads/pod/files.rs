@@ -100,7 +100,7 @@ fn projection(projection: Cursor<'_>) {
 
 fn token(token: Cursor<'_>) {
     token.field("expirationSeconds").within(600..=1 << 32, &RANGE);
-    required(token, "path").conforms(file_path, &VOLUME_PATH);
+    required(token, "path").since(30).conforms(file_path, &VOLUME_PATH);
 }
 
 fn trust_bundle(bundle: Cursor<'_>) {

@@ -37,6 +37,8 @@ rules! {
     EPHEMERAL_CONTAINERS = Error("ephemeral-containers", 1, pod!("ephemeralContainers: [{name: debug, image: busybox}]"));
     /// An image pull secret has a name, and is listed once. Other entries do nothing, and confuse `kubectl apply`.
     PULL_SECRET = Warning("image-pull-secret", 1, pod!("imagePullSecrets: [{name: registry}, {name: registry}]"));
+    /// A negative `terminationGracePeriodSeconds` counts as 1.
+    NEGATIVE_GRACE = Warning("negative-grace-period", 1, controller!("Deployment", "    terminationGracePeriodSeconds: -1"));
     /// The name of a workload is used in the host names of its pods, so it is best a DNS label: no dots, and at most 63
     /// characters.
     NAME_AS_HOSTNAME = Warning(
@@ -188,6 +190,9 @@ fn spec_field<'a>(pod: &Pod<'a>, name: &str, value: Cursor<'a>) {
         }
         "shareProcessNamespace" => host::shared_processes(value, pod.spec),
 
+        "terminationGracePeriodSeconds" if pod.is_template() && value.int().is_some_and(i64::is_negative) => {
+            value.report(&NEGATIVE_GRACE, "a negative grace period counts as 1 second");
+        }
         "tolerations" => tolerations::tolerations(value),
         "topologySpreadConstraints" => affinity::spread_constraints(value, pod),
         _ => {}

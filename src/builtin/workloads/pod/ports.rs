@@ -17,6 +17,8 @@ rules! {
     /// Containers that run together cannot take the same port of the host. With `hostNetwork`, every port is a port of
     /// the host, so `hostPort` equals `containerPort`.
     HOST_PORT = Error("host-port", 1, container!("ports: [{containerPort: 80, hostPort: 8080}]\n  hostNetwork: true"));
+    /// `hostIP` says where a `hostPort` listens, and does nothing without one.
+    IDLE_HOST_IP = Warning("host-ip-without-port", 1, container!("ports: [{containerPort: 80, hostIP: 127.0.0.1}]"));
     /// The containers of a pod share one network, so each port and each port name should be declared once. A Service
     /// finds only the first, and `kubectl apply` may merge the two.
     DUPLICATE_PORT = Warning(
@@ -25,14 +27,22 @@ rules! {
     );
 }
 
-pub(super) fn ports(ports: Cursor<'_>) {
+pub(super) fn ports(ports: Cursor<'_>, pod: &Pod<'_>) {
     let names = ports.items().map(|port| {
         number(port.field("containerPort").required(&PORT_NUMBER));
-        number(port.field("hostPort").nonzero());
+        on_host(port, pod);
         port.field("protocol").nonzero().one_of(&["TCP", "UDP", "SCTP"], &ALLOWED_VALUE);
         port.field("name").nonzero().conforms(port_name, &PORT_NAME)
     });
     unique(names, &PORT_NAME);
+}
+
+fn on_host(port: Cursor<'_>, pod: &Pod<'_>) {
+    let (host_port, address) = (port.field("hostPort").nonzero(), port.field("hostIP").nonzero());
+    number(host_port);
+    if address.is_present() && host_port.is_absent() && pod.spec.field("hostNetwork").nonzero().is_absent() {
+        address.report(&IDLE_HOST_IP, "`hostIP` does nothing without a `hostPort`");
+    }
 }
 
 pub(super) fn number(port: Cursor<'_>) {

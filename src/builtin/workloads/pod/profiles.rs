@@ -38,7 +38,9 @@ fn is_app_armor_name(name: &str) -> bool {
 fn localhost_profile(profile: Cursor<'_>) -> Cursor<'_> {
     let name = profile.field("localhostProfile");
     match required_choice(profile, "type", &["RuntimeDefault", "Localhost", "Unconfined"]).str() {
-        Some("Localhost") => name.required(&PROFILE),
+        Some("Localhost") => {
+            name.fail_if(name.is_absent(), &PROFILE, || "the type `Localhost` needs a `localhostProfile`".to_owned())
+        }
         Some(_) => name.forbidden("unless `type` is `Localhost`", &PROFILE),
         None => name.only_if(false),
     }

@@ -64,7 +64,7 @@ fn pod_resource(resource: &str) -> Result<(), Flaw> {
 fn covers(key: Cursor<'_>, amount: Cursor<'_>, totals: &Totals<'_>, verb: &str) {
     let total = key.str().and_then(|resource| totals.get(resource));
     amount.fail_if(millis(amount).zip(total).is_some_and(|(value, total)| value < *total), &POD_RESOURCES, || {
-        format!("{} of {} is less than the containers {verb} together", amount.shown(), key.shown())
+        format!("the pod's {}, {}, is less than its containers {verb} together", key.shown(), amount.shown())
     });
 }
 

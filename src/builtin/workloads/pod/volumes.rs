@@ -211,6 +211,9 @@ pub(super) fn generated_claims(volumes: Cursor<'_>, pod_name: Cursor<'_>) {
         });
         generated.insert(claim);
     }
+    if generated.is_empty() {
+        return;
+    }
     for claim in volumes.map(|volume| volume.field("persistentVolumeClaim").field("claimName")) {
         claim.fail_if(claim.str().is_some_and(|name| generated.contains(name)), &VOLUME_SOURCE, || {
             format!("the claim {} belongs to an ephemeral volume of this pod", claim.shown())
