@@ -6,9 +6,12 @@ mod refusal;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
+
 pub(crate) use dry_run::{RULES, Submission};
 
 use super::kubectl::{ClusterError, Kubectl};
+use crate::model::bundled;
 use crate::version::KubernetesVersion;
 
 /// A cluster that has answered.
@@ -31,7 +34,7 @@ impl Cluster {
     pub fn connect(context: Option<&str>) -> Result<Self, ClusterError> {
         let kubectl = Kubectl::new(context);
         let reply = kubectl.read(&["version", "--output=json"])?;
-        let versions: serde_json::Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let versions: Value = serde_json::from_slice(&reply).unwrap_or_default();
         let release = versions["serverVersion"]["gitVersion"].as_str().map(str::to_owned);
         Ok(Self { release: release.ok_or_else(|| ClusterError("kubectl told no server version".into()))?, kubectl })
     }
@@ -63,7 +66,9 @@ impl Cluster {
 
     /// Saves what an offline run needs in `folder`, which is made if need be.
     pub fn snapshot(&self, folder: &Path) -> Result<Snapshot, ClusterError> {
-        let (spec, crds) = (self.spec()?, self.crds()?);
+        let spec = without_bundled_kinds(&self.spec()?, self.version())
+            .map_err(|error| ClusterError(format!("cannot read the cluster's spec: {error}")))?;
+        let crds = self.crds()?;
         let save = |name: &str, content: &[u8]| {
             let path = folder.join(name);
             let written =
@@ -73,6 +78,25 @@ impl Cluster {
         save("version.txt", format!("{}\n", self.release).as_bytes())?;
         Ok(Snapshot { schema: save("openapi.json", &spec)?, crds: save("crds.json", &crds)? })
     }
+}
+
+/// A spec is enforced as written, and the server is more lenient than its own: the bundled models know where.
+///
+/// The types stay, since other kinds refer to them. So do `Status` and its kin, so the spec always has some kind.
+fn without_bundled_kinds(spec: &[u8], version: KubernetesVersion) -> serde_json::Result<Vec<u8>> {
+    let is_bundled = |label: &Value| {
+        let part = |name: &str| label[name].as_str().unwrap_or_default();
+        let api_version = format!("{}/{}", part("group"), part("version"));
+        bundled::resource(version, api_version.trim_start_matches('/'), part("kind"))
+            .is_some_and(|kind| kind.on_by_default)
+    };
+    let mut spec: Map<String, Value> = serde_json::from_slice(spec)?;
+    spec.insert("paths".to_owned(), Map::new().into());
+    let definitions = spec.get_mut("definitions").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);
+    for labels in definitions.filter_map(|schema| schema.get_mut("x-kubernetes-group-version-kind")?.as_array_mut()) {
+        labels.retain(|label| !is_bundled(label));
+    }
+    serde_json::to_vec(&spec)
 }
 
 fn nearest_version(release: &str) -> KubernetesVersion {

@@ -43,7 +43,9 @@ fn takes_schemas_from_a_cluster_or_its_snapshot() {
     let server = ApiServer::start();
     server.kubectl("create -f -", CRD).expect(0, "");
     server.kubectl("wait --for=condition=Established crd/widgets.example.com", "").expect(0, "");
-    let project = Project::with(&[("w.yaml", &widget(12))]);
+    // The cluster's spec requires `endpoints`, and its server does not.
+    let slice = "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata: {name: web}\naddressType: IPv4\n";
+    let project = Project::with(&[("w.yaml", &format!("{}---\n{slice}", widget(12)))]);
     let expected = ["w.yaml:4 validation-rule size"];
     assert_eq!(run(&server, &project, "w.yaml --cluster --context local -o json").findings(), expected);
     run(&server, &project, "w.yaml --cluster --context elsewhere").expect(2, "elsewhere");
