@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
 
 mod acknowledgements;
+mod admission;
 mod basics;
 mod catalogue;
 #[cfg(feature = "cloudformation")]

@@ -1,6 +1,6 @@
 //! ResourceClaim and ResourceClaimTemplate.
 
-use super::{ADMIN_ACCESS, ALTERNATIVE_REQUESTS, CONSUMABLE_CAPACITY, Layout, class, names, taint};
+use super::{ADMIN_ACCESS, ALTERNATIVE_REQUESTS, Layout, class, names, taint};
 use crate::cursor::{Cursor, NameSet, unique};
 use crate::finding::rules;
 use crate::format::name;
@@ -98,6 +98,7 @@ fn device_request(request: Cursor<'_>, layout: Layout) {
         for field in ["selectors", "allocationMode", "count", "tolerations", "capacity"] {
             request.field(field).nonzero().forbidden("together with `firstAvailable`", &FORBIDDEN_FIELD);
         }
+        request.field("adminAccess").forbidden("together with `firstAvailable`", &FORBIDDEN_FIELD);
     }
 }
 
@@ -113,9 +114,6 @@ fn wanted_devices(request: Cursor<'_>) {
         count.at_least(1, &RANGE);
     }
     taint::tolerations(request.field("tolerations"));
-    for (capacity, _) in request.field("capacity").since(CONSUMABLE_CAPACITY).field("requests").entries() {
-        capacity.conforms(names::attribute, &NAME_FORMAT);
-    }
 }
 
 fn request_references(references: Cursor<'_>, requests: Cursor<'_>) {

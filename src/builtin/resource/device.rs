@@ -29,11 +29,7 @@ pub(super) fn device(device: Cursor<'_>, per_device_nodes: Cursor<'_>, layout: L
         device.exactly_one_of(&node_selection(device, layout), &EXCLUSIVE_FIELDS);
     } else if per_device_nodes.is_absent() {
         for field in ["nodeName", "nodeSelector", "allNodes"] {
-            device
-                .field(field)
-                .nonzero()
-                .since(PARTITIONS)
-                .forbidden("without `perDeviceNodeSelection`", &FORBIDDEN_FIELD);
+            device.field(field).since(PARTITIONS).forbidden("without `perDeviceNodeSelection`", &FORBIDDEN_FIELD);
         }
     }
 }

@@ -30,6 +30,9 @@ pub(super) fn resource_slice(object: Cursor<'_>) {
     };
     let most = if devices.items().map(details).any(is_elaborate) { 64 } else { 128 };
     for device in named_items(devices.max_items(most, &TOO_MANY)) {
+        if layout == Layout::Early && !device.version_at_least(33) {
+            details(device).required(&REQUIRED);
+        }
         device::device(details(device), per_device, layout);
     }
 }

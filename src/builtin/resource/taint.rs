@@ -1,11 +1,9 @@
 //! Taints on devices, and the tolerations of them.
 
-use super::{TAINTS, class, names};
+use super::{class, names};
 use crate::cursor::Cursor;
 use crate::format::name;
-use crate::meta::{
-    self, ALLOWED_VALUE, FORBIDDEN_FIELD, LABEL_KEY, LABEL_VALUE, NAME_FORMAT, REQUIRED, Scoped, TOO_MANY,
-};
+use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, LABEL_KEY, LABEL_VALUE, NAME_FORMAT, REQUIRED, Scoped};
 
 pub(super) fn device_taint_rule(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), name::dns_subdomain, Scoped::Cluster);
@@ -26,7 +24,6 @@ pub(super) fn taint(taint: Cursor<'_>) {
 }
 
 pub(super) fn tolerations(tolerations: Cursor<'_>) {
-    tolerations.since(TAINTS).max_items(16, &TOO_MANY);
     for toleration in tolerations.items() {
         toleration.field("key").nonzero().conforms(name::qualified_name, &LABEL_KEY);
         let value = toleration.field("value").nonzero();
