@@ -14,6 +14,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::certificates::signer_name;
 pub(crate) use self::core::claim::claim_spec;
 use self::core::{binding, claim, config, endpoints, namespace, node, service, volume};
 use super::Check;

@@ -96,7 +96,7 @@ pub(super) fn pod_certificate_request(object: Cursor<'_>) {
     spec.field("maxExpirationSeconds").within(3600..=91 * 86400, &RANGE);
 }
 
-fn signer_name(signer: Cursor<'_>) -> Cursor<'_> {
+pub(crate) fn signer_name(signer: Cursor<'_>) -> Cursor<'_> {
     signer.max_len(571, &TOO_LONG).conforms(signer_format, &NAME_FORMAT)
 }
 

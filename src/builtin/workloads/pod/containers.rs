@@ -78,7 +78,10 @@ fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
                 claims::container_claims(value.field("claims").since(34), &pod.claims);
             }
             "restartPolicy" if role == Role::Main => _ = restart_policy(value, role),
-            "restartPolicyRules" => restart_rules(value.since(35).nonzero(), container),
+            // An init container without a policy of its own has its rules ignored.
+            "restartPolicyRules" if role == Role::Main || !container.field("restartPolicy").is_absent() => {
+                restart_rules(value.since(35).nonzero(), container)
+            }
             "securityContext" => security::container_security(value, pod.spec),
             "terminationMessagePolicy" => {
                 value.nonzero().one_of(&["File", "FallbackToLogsOnError"], &ALLOWED_VALUE);

@@ -2,11 +2,13 @@
 
 use super::downward::{self, Target};
 use super::volumes::VOLUME_SOURCE;
+use crate::builtin::cluster::signer_name;
 use crate::builtin::workloads::fields::{required, required_choice, set_fields};
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::Flaw;
-use crate::meta::{self, EXCLUSIVE_FIELDS, RANGE};
+use crate::format::name::dns_subdomain;
+use crate::meta::{self, EXCLUSIVE_FIELDS, NAME_FORMAT, RANGE};
 
 rules! {
     /// A path within a volume is relative and has no `..` step. A host path or a device path has no `..` step either.
@@ -109,13 +111,16 @@ fn trust_bundle(bundle: Cursor<'_>) {
     if signer.is_absent() {
         bundle.at_most_one_of(&[name, selector], &EXCLUSIVE_FIELDS);
     }
+    // The name of a signer's bundle starts with the signer's, up to the last `:`.
+    name.conforms(|name| dns_subdomain(name.rsplit_once(':').map_or(name, |(_, own)| own)), &NAME_FORMAT);
+    signer_name(signer);
     meta::label_selector(selector);
     required(bundle, "path").conforms(file_path, &VOLUME_PATH);
 }
 
 fn pod_certificate(certificate: Cursor<'_>) {
     const KEY_TYPES: &[&str] = &["RSA3072", "RSA4096", "ECDSAP256", "ECDSAP384", "ECDSAP521", "ED25519"];
-    required(certificate, "signerName");
+    signer_name(required(certificate, "signerName"));
     required_choice(certificate, "keyType", KEY_TYPES);
     certificate.field("maxExpirationSeconds").within(3600..=91 * 24 * 3600, &RANGE);
     let paths = ["credentialBundlePath", "keyPath", "certificateChainPath"]
@@ -155,7 +160,8 @@ fn mode(mode: Cursor<'_>) {
 
 /// The path of each file of a source.
 fn paths(source: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> + Clone {
-    source.field("items").items().chain([source]).map(|file| file.field("path")).filter(|path| path.is_present())
+    let fields = source.field("items").items().chain([source]).flat_map(set_fields);
+    fields.filter(|(name, _)| *name == "path" || name.ends_with("Path")).map(|(_, path)| path.nonzero())
 }
 
 fn apart<'a>(paths: impl Iterator<Item = Cursor<'a>> + Clone) {
