@@ -1,13 +1,16 @@
 //! Running a validator over many sources: threads, ordering, and stopping early.
 
 mod late_excerpts;
+mod ordered;
 mod progress;
 mod run;
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::mem::take;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use ordered::Ordered;
 use progress::Progress;
 use rayon::prelude::*;
 pub(crate) use run::Run;
@@ -40,13 +43,16 @@ impl<'a> Engine<'a> {
     /// Checks every source. The result does not depend on the number of threads.
     pub fn run(&self, shows_progress: bool) -> Run {
         let files: Vec<_> = self.sources.iter().map(|source| source.name.clone()).collect();
-        let outcome = self.progress.shown_if(shows_progress, || {
+        let mut outcome = self.progress.shown_if(shows_progress, || {
             let mut outcome = self.check_all();
-            outcome.is_partial = self.stop_at.load(Ordering::Relaxed) != u64::MAX;
+
             self.validator.finish(&mut outcome, &files);
             outcome
         });
-        let mut run = Run { files, entries: outcome.entries, failures: outcome.failures };
+        let (entries, failures) = (take(&mut outcome.entries), take(&mut outcome.failures));
+        let mut run = Run { files, entries, failures, own_rules: self.validator.own_rules() };
+        // Freeing a fact for each object is slow, and need not hold up the report.
+        rayon::spawn(move || drop(outcome));
         if let Some(first) = run.entries.iter().position(|entry| self.fail_fast && entry.status() == Status::Invalid) {
             run.entries.truncate(first + 1);
         }
@@ -57,22 +63,13 @@ impl<'a> Engine<'a> {
     }
 
     fn check_all(&self) -> Outcome {
-        let check = |(index, source)| self.check_source(index as u32, source);
-        // One small file is done before a thread would have started.
-        let mut files: Vec<Vec<Outcome>> = match self.sources {
-            [only] => vec![check((0, only))],
-            many => many.par_iter().with_max_len(8).enumerate().map(check).collect(),
-        };
-        for (file, batches) in (0..).zip(&mut files) {
-            batches.truncate((0..batches.len() as u32).take_while(|&batch| !self.is_past_stop(file, batch)).count());
-        }
-        Outcome::join(files.into_iter().flatten().collect())
+        let wanted = (0..).zip(self.sources).take_while(|(file, _)| !self.is_past_stop(*file, 0));
+        in_order(wanted, |(file, source)| self.check_source(file, source))
     }
 
-    fn check_source(&self, file: u32, source: &Source) -> Vec<Outcome> {
+    fn check_source(&self, file: u32, source: &Source) -> Outcome {
         let place = Place { file, name: &source.name, role: &source.role };
-        let outcomes = match &source.origin {
-            _ if self.is_past_stop(file, 0) => Ok(Vec::new()),
+        let outcome = match &source.origin {
             Origin::Stdin => Ok(self.check_stream(io::stdin(), place)),
             Origin::File(path) => {
                 File::open(path).map(|file| self.check_stream(file, place)).map_err(|error| unreadable(place, &error))
@@ -82,26 +79,18 @@ impl<'a> Engine<'a> {
             }
         };
         self.progress.file_done();
-        outcomes.unwrap_or_else(|failure| vec![Outcome::failure(failure)])
+        outcome.unwrap_or_else(Outcome::failure)
     }
 
-    fn check_stream(&self, reader: impl Read + Send, place: Place<'_>) -> Vec<Outcome> {
+    fn check_stream(&self, reader: impl Read + Send, place: Place<'_>) -> Outcome {
         if let Some(outcome) = Outcome::of_unread(place) {
-            return vec![outcome];
+            return outcome;
         }
-        let check = |(number, batch): (u32, io::Result<Batch>)| {
-            let failed = |error| Outcome::failure(unreadable(place, &error));
-            (number, batch.map_or_else(failed, |batch| self.check_batch(&batch, number, place)))
-        };
-        let mut batches =
-            (0..).zip(Batches::new(reader)).take_while(|(number, _)| !self.is_past_stop(place.file, *number));
-        let (first, second) = (batches.next(), batches.next());
-        let mut outcomes: Vec<_> = match second {
-            None => first.map(check).into_iter().collect(),
-            second => first.into_iter().chain(second).chain(batches).par_bridge().map(check).collect(),
-        };
-        outcomes.sort_by_key(|(number, _)| *number);
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        let wanted = (0..).zip(Batches::new(reader)).take_while(|(number, _)| !self.is_past_stop(place.file, *number));
+        in_order(wanted, |(number, batch)| match batch {
+            Ok(batch) => self.check_batch(&batch, number, place),
+            Err(error) => Outcome::failure(unreadable(place, &error)),
+        })
     }
 
     fn check_batch(&self, batch: &Batch, number: u32, place: Place<'_>) -> Outcome {
@@ -110,6 +99,7 @@ impl<'a> Engine<'a> {
             self.validator.check_document(document, place, &mut outcome);
         }
         if self.fail_fast && outcome.entries.iter().any(|entry| entry.status() == Status::Invalid) {
+            outcome.is_partial = true;
             self.stop_at.fetch_min(turn(place.file, number), Ordering::Relaxed);
         }
         self.progress.objects_done(outcome.entries.len());
@@ -119,6 +109,20 @@ impl<'a> Engine<'a> {
     fn is_past_stop(&self, file: u32, batch: u32) -> bool {
         turn(file, batch) > self.stop_at.load(Ordering::Relaxed)
     }
+}
+
+/// Checks `pieces` side by side, taking each only when a thread is free for it. A lone piece needs no other thread.
+fn in_order<T: Send>(mut pieces: impl Iterator<Item = T> + Send, check: impl Fn(T) -> Outcome + Sync) -> Outcome {
+    let Some(first) = pieces.next() else { return Outcome::default() };
+    let Some(second) = pieces.next() else { return check(first) };
+    let ordered = Ordered::default();
+    [first, second]
+        .into_iter()
+        .chain(pieces)
+        .enumerate()
+        .par_bridge()
+        .for_each(|(number, piece)| ordered.put(number, check(piece)));
+    ordered.finish()
 }
 
 /// A batch's place in the order of the input.

@@ -13,6 +13,8 @@ pub(crate) struct Run {
     pub entries: Vec<Entry>,
     /// What kept the run from checking all of its input.
     pub failures: Vec<String>,
+    /// The user's rules that have a description, each after its id.
+    pub own_rules: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, serde::Serialize)]

@@ -26,7 +26,7 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
             "tool": {"driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.iter().map(|id| rule(id)).collect::<Vec<_>>(),
+                "rules": rules.iter().map(|id| rule(run, id)).collect::<Vec<_>>(),
             }},
             "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],
             "columnKind": "unicodeCodePoints",
@@ -36,9 +36,10 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{log:#}")
 }
 
-fn rule(id: &str) -> Value {
+fn rule(run: &Run, id: &str) -> Value {
     let Some(rule) = catalogue::find(id) else {
-        return json!({"id": id, "shortDescription": {"text": "A rule of this repository's own."}});
+        let description = run.own_rules.iter().find(|(own, _)| own == id).map(|(_, text)| text.as_str());
+        return json!({"id": id, "shortDescription": {"text": description.unwrap_or("A rule of this repository's own.")}});
     };
     json!({
         "id": id,

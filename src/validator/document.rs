@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::acknowledge::{self, Acknowledgement};
+use super::acknowledge::Acknowledgements;
 use super::entry::{Entry, Label, Reported, Skip};
 use super::excerpt::Excerpts;
 use super::outcome::{Held, Outcome, Place};
@@ -40,17 +40,17 @@ impl Validator {
         };
         let first = outcome.entries.len();
         let drafts = self.drafts(&tree, place, outcome);
-        let mut written = written_acknowledgements(&tree, &drafts);
+        let mut written = Acknowledgements::read(&tree, drafts.iter().map(|draft| draft.node));
         let template = helm::template_of(tree.source());
         for Draft { mut entry, found, .. } in drafts {
             entry.template = template.map(Into::into);
             if !found.is_empty() {
-                self.settle(&mut entry, found, place.name, &mut written);
+                self.settle(&mut entry, found, place.name, written.as_mut());
             }
             outcome.entries.push(entry);
         }
         self.illustrate(&tree, outcome.entries[first..].iter_mut().flat_map(|entry| &mut entry.findings));
-        if !written.is_empty() {
+        if let Some(written) = written {
             outcome.acknowledgements.push((first..outcome.entries.len(), written));
         }
     }
@@ -183,12 +183,4 @@ fn attribute<'a>(finding: Finding, drafts: &mut Vec<Draft<'a>>, tree: &'a Tree, 
     if matches!(drafts[owner].entry.skip, None | Some(Skip::NoSchema)) {
         drafts[owner].found.push(finding.into());
     }
-}
-
-fn written_acknowledgements(tree: &Tree, drafts: &[Draft<'_>]) -> Vec<Acknowledgement> {
-    if !acknowledge::may_hold_any(tree) {
-        return Vec::new();
-    }
-    let annotations = drafts.iter().flat_map(|draft| acknowledge::in_annotation(draft.node));
-    acknowledge::in_comments(tree).into_iter().chain(annotations).collect()
 }

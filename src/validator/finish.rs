@@ -120,7 +120,7 @@ impl Validator {
         let mut complaints = Vec::new();
         for (range, written) in take(&mut outcome.acknowledgements) {
             let entries = &outcome.entries[range.clone()];
-            for acknowledgement in written {
+            for acknowledgement in written.iter() {
                 let owner =
                     entries.partition_point(|entry| entry.line <= acknowledgement.first_line()).saturating_sub(1);
                 // An object that was not checked had no chance to need it.
@@ -156,7 +156,7 @@ impl Validator {
             let written = documents.get_mut(document).filter(|(entries, _)| entries.contains(&index));
             let entry = &mut outcome.entries[index];
             let file = &files[entry.file as usize];
-            self.settle(entry, reported, file, written.map_or(&mut [], |(_, written)| written));
+            self.settle(entry, reported, file, written.map(|(_, written)| written));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::acknowledge::Acknowledgement;
+use super::acknowledge::Acknowledgements;
 use super::entry::{Entry, Reported, Skip};
 use super::object::Judgement;
 use crate::document::{Node, NodeId, Tree};
@@ -49,7 +49,7 @@ pub(crate) struct Outcome {
     pub(super) deferred: ByEntry<rules::Deferred>,
     pub(super) facts: ByEntry<relations::Facts>,
     /// Those of one document, with its entries.
-    pub(super) acknowledgements: Vec<(Range<usize>, Vec<Acknowledgement>)>,
+    pub(super) acknowledgements: Vec<(Range<usize>, Acknowledgements)>,
 }
 
 impl Outcome {
@@ -80,25 +80,21 @@ impl Outcome {
         judgement.found
     }
 
-    pub fn join(pieces: Vec<Self>) -> Self {
+    /// Takes over the outcome of the input that follows.
+    pub fn append(&mut self, next: Self) {
         fn append<T>(all: &mut ByEntry<T>, more: ByEntry<T>, offset: usize) {
             all.extend(more.into_iter().map(|(entry, item)| (entry + offset, item)));
         }
-        let mut all = Self::default();
-        all.entries.reserve(pieces.iter().map(|piece| piece.entries.len()).sum());
-        all.facts.reserve(pieces.iter().map(|piece| piece.facts.len()).sum());
-        for piece in pieces {
-            let offset = all.entries.len();
-            all.entries.extend(piece.entries);
-            all.failures.extend(piece.failures);
-            append(&mut all.waiting, piece.waiting, offset);
-            append(&mut all.definitions, piece.definitions, offset);
-            append(&mut all.for_server, piece.for_server, offset);
-            append(&mut all.deferred, piece.deferred, offset);
-            append(&mut all.facts, piece.facts, offset);
-            let shift = |(entries, list): (Range<usize>, _)| (entries.start + offset..entries.end + offset, list);
-            all.acknowledgements.extend(piece.acknowledgements.into_iter().map(shift));
-        }
-        all
+        let offset = self.entries.len();
+        self.entries.extend(next.entries);
+        self.failures.extend(next.failures);
+        self.is_partial |= next.is_partial;
+        append(&mut self.waiting, next.waiting, offset);
+        append(&mut self.definitions, next.definitions, offset);
+        append(&mut self.for_server, next.for_server, offset);
+        append(&mut self.deferred, next.deferred, offset);
+        append(&mut self.facts, next.facts, offset);
+        let shift = |(entries, list): (Range<usize>, _)| (entries.start + offset..entries.end + offset, list);
+        self.acknowledgements.extend(next.acknowledgements.into_iter().map(shift));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use super::acknowledge::{self, Acknowledgement};
+use super::acknowledge::{self, Acknowledgements};
 use super::entry::{Entry, Reported};
 use super::policy::Exemption;
 use super::{Validator, catalogue};
@@ -30,11 +30,11 @@ impl Validator {
         entry: &mut Entry,
         mut found: Vec<Reported>,
         file: &str,
-        written: &mut [Acknowledgement],
+        mut written: Option<&mut Acknowledgements>,
     ) {
         found.retain_mut(|reported| self.policy.grade(&mut reported.finding));
         for reported in found.iter_mut().filter(|reported| catalogue::can_be_accepted(reported.finding.rule())) {
-            written.iter_mut().for_each(|acknowledgement| acknowledgement.offer(&mut reported.finding));
+            written.iter_mut().for_each(|written| written.offer(&mut reported.finding));
             self.policy.exemptions.iter().for_each(|exemption| exemption.offer(reported, &entry.label, file));
         }
         let left_out = found.len().saturating_sub(MOST_FINDINGS);
@@ -58,6 +58,10 @@ impl Validator {
     pub(crate) fn rule_ids(&self) -> Vec<&str> {
         let own = self.rules.descriptions().map(|rule| rule.id.as_str());
         catalogue::all().map(|rule| -> &str { rule.id }).chain(own).collect()
+    }
+
+    pub(crate) fn own_rules(&self) -> Vec<(String, String)> {
+        self.rules.descriptions().filter_map(|rule| Some((rule.id.clone(), rule.text.clone()?))).collect()
     }
 
     /// A warning for each exemption that names no rule, or that accepted nothing although it `had_its_chance`.

@@ -82,3 +82,10 @@ fn findings_across_objects_can_be_acknowledged() {
     twice("").expect(0, "1 warning");
     twice("# validate: ignore duplicate-object -- applied in two steps").expect(0, "0 warnings, 1 acknowledged");
 }
+
+#[test]
+fn a_comment_covers_the_aliases_of_its_field() {
+    let first = format!("- &first\n          name: server\n          imagee: nginx {IGNORE}\n");
+    let manifest = misspelt().replace("- name: server\n          imagee: nginx\n", &first);
+    run(&format!("{manifest}        - {{<<: *first, name: second}}\n")).expect(0, "0 warnings, 2 acknowledged");
+}
