@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use memchr::memmem::Finder;
 
 use super::layout::Layout;
-use crate::document::{FieldPath, Node, Step, Tree};
+use crate::document::{FieldPath, Node, Position, Step, Tree};
 use crate::finding::{Finding, Region, rules};
 use crate::wording::{did_you_mean, quote};
 
@@ -18,6 +18,8 @@ rules! {
 }
 
 const ANNOTATION: &str = "kube-validate/ignore";
+/// More have no effect, which keeps the time linear.
+const MOST_FOR_A_FIELD: usize = 32;
 const COMMENT: &str = "validate:";
 
 /// The acknowledgements written in one document.
@@ -26,6 +28,8 @@ pub(super) struct Acknowledgements {
     list: Vec<Acknowledgement>,
     /// For each field, those that cover it and all below it.
     by_path: HashMap<Box<[Step]>, Vec<usize>>,
+    /// The same by place, for findings that have another path: in an alias, or in a branch of `Fn::If`.
+    by_position: HashMap<Position, Vec<usize>>,
 }
 
 /// The acknowledgement of one rule.
@@ -49,7 +53,7 @@ impl Acknowledgements {
         for object in objects {
             let Some(value) = object.find(&["metadata", "annotations", ANNOTATION]) else { continue };
             let lines = value.text().lines().filter(|line| !line.trim().is_empty());
-            lines.for_each(|line| all.add(line, &[object], Region::of(value)));
+            lines.for_each(|line| all.add(line, object, Region::of(value)));
         }
         (!all.list.is_empty()).then_some(all)
     }
@@ -57,7 +61,8 @@ impl Acknowledgements {
     /// Marks `finding` as acknowledged if any of these covers it.
     pub fn offer(&mut self, finding: &mut Finding) {
         let steps = finding.path.steps();
-        for &index in (0..=steps.len()).rev().filter_map(|depth| self.by_path.get(&steps[..depth])).flatten() {
+        let above = (0..=steps.len()).rev().filter_map(|depth| self.by_path.get(&steps[..depth]));
+        for &index in above.chain(self.by_position.get(&finding.region.start)).flatten() {
             let acknowledgement = &mut self.list[index];
             if acknowledgement.rule == finding.rule && !acknowledgement.reason.is_empty() {
                 acknowledgement.is_used = true;
@@ -70,17 +75,20 @@ impl Acknowledgements {
         self.list.iter()
     }
 
-    /// Reads `RULE[, RULE]… -- reason`. `covered` is a field, with the copies that aliases make of it.
-    fn add(&mut self, text: &str, covered: &[Node<'_>], written_at: Region) {
+    /// Reads `RULE[, RULE]… -- reason`.
+    fn add(&mut self, text: &str, covered: Node<'_>, written_at: Region) {
         let (rules, reason) = text.split_once(" --").unwrap_or((text, ""));
-        let paths: Vec<_> = covered.iter().map(|node| node.path()).collect();
-        for rule in rules.split(',') {
-            for path in &paths {
-                self.by_path.entry(path.steps().into()).or_default().push(self.list.len());
+        let path = covered.path();
+        let on_field = self.by_path.entry(path.steps().into()).or_default();
+        for rule in rules.split(',').take(MOST_FOR_A_FIELD.saturating_sub(on_field.len())) {
+            let index = self.list.len();
+            on_field.push(index);
+            let written = covered.key().into_iter().chain(covered.descendants().filter(|node| !node.is_collection()));
+            for node in written.take_while(|_| !path.is_root()) {
+                self.by_position.entry(node.position()).or_default().push(index);
             }
             let (rule, reason) = (rule.trim().to_owned(), reason.trim().to_owned());
-            let path = paths.first().cloned().unwrap_or_default();
-            self.list.push(Acknowledgement { rule, reason, path, written_at, is_used: false });
+            self.list.push(Acknowledgement { rule, reason, path: path.clone(), written_at, is_used: false });
         }
     }
 
@@ -97,7 +105,7 @@ impl Acknowledgements {
             let text = comment.rest.lines().next().unwrap_or_default();
             read_up_to = source.len() - comment.rest.len() + text.len();
             let region = Region { start: tree.position(comment.start as u32), end: tree.position(read_up_to as u32) };
-            self.add(text, &layout.covered_by(comment.start), region);
+            self.add(text, layout.covered_by(comment.start), region);
         }
     }
 }

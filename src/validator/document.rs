@@ -8,7 +8,7 @@ use super::excerpt::Excerpts;
 use super::outcome::{Held, Outcome, Place};
 use super::schemas::{DEFINITION_KIND, Stage, Typed};
 use super::{Validator, secrets, selection};
-use crate::document::{Node, SyntaxError, Tree, ValueKind};
+use crate::document::{Node, SyntaxError, Tree};
 use crate::finding::Finding;
 use crate::load::files::Role;
 use crate::load::{helm, kustomize, tools};
@@ -162,12 +162,10 @@ impl Validator {
     }
 }
 
-/// A document with neither key, however spelt. An item of a list is always meant as a manifest.
+/// A document with neither key, in any case. An item of a list is always meant as a manifest.
 fn is_no_manifest(node: Node<'_>) -> bool {
-    let is_type_key =
-        |key: &str| key.eq_ignore_ascii_case("kind") || crate::wording::closest(key, ["apiVersion"]).is_some();
-    let has_type_key = |node: Node<'_>| node.entries().any(|(key, _)| key == "apiVersion" || is_type_key(key));
-    node.parent().is_none() && (node.kind() != ValueKind::Object || !has_type_key(node))
+    let is_type_key = |key: &str| ["apiVersion", "kind"].iter().any(|name| key.trim().eq_ignore_ascii_case(name));
+    node.parent().is_none() && !node.entries().any(|(key, _)| is_type_key(key))
 }
 
 /// Gives a finding about the document's text to the object in which it stands.

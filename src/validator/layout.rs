@@ -36,8 +36,8 @@ impl<'a> Layout<'a> {
         scalar.span().end as usize > offset && !is_header()
     }
 
-    /// The value that the comment at `offset` stands beside or above, and each copy that an alias makes of it.
-    pub fn covered_by(&self, offset: usize) -> Vec<Node<'a>> {
+    /// The value that the comment at `offset` stands beside or above.
+    pub fn covered_by(&self, offset: usize) -> Node<'a> {
         let before = &self.tree.source()[..offset];
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
         let is_trailing = !before[line_start..].trim().is_empty();
@@ -47,9 +47,6 @@ impl<'a> Layout<'a> {
             Some(field) if !is_trailing || start(field) < offset => Some(field),
             _ => self.fields[..next].last(),
         };
-        let Some(chosen) = chosen else { return vec![self.tree.root()] };
-        let same_place = self.fields[self.fields.partition_point(|node| start(node) < start(chosen))..].iter();
-        let copies = same_place.take_while(|node| start(node) == start(chosen));
-        copies.map(|field| self.tree.node(field.id() + u32::from(field.is_key()))).collect()
+        chosen.map_or(self.tree.root(), |field| self.tree.node(field.id() + u32::from(field.is_key())))
     }
 }

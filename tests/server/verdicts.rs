@@ -7,7 +7,7 @@ use crate::examples::{self, Example};
 const OUR_OWN: [&str; 3] = ["duplicate-key", "rejected-kind", "substitution-syntax"];
 
 fn is_the_servers(example: &Example) -> bool {
-    let is_template = example.text.contains("Resources:") && !example.text.contains("apiVersion");
+    let is_template = example.rule.starts_with("cfn-");
     let version = example.flags.split_once("--kubernetes-version").map(|(_, rest)| rest.trim_start_matches([' ', '=']));
     example.is_error
         && !is_template

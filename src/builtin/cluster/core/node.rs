@@ -58,8 +58,8 @@ fn status(status: Cursor<'_>) {
 }
 
 fn avoided_pods(avoided: Cursor<'_>) {
-    for entry in avoided.field("preferAvoidPods").items() {
-        let owner = entry.field("podSignature").field("podController").required(&REQUIRED);
+    for entry in avoided.entry("preferAvoidPods").items() {
+        let owner = entry.entry("podSignature").entry("podController").required(&REQUIRED);
         needed(owner, "controller");
     }
 }
