@@ -1,6 +1,8 @@
 //! The API server's own rules for built-in kinds, applied after an object has been decoded.
 
 mod admission;
+#[cfg(test)]
+mod cases;
 mod cluster;
 mod expression;
 mod resource;

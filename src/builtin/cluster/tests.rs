@@ -1,3 +1,4 @@
+use crate::builtin::cases::{self, Case};
 use crate::cursor::Scope;
 use crate::document::parse_all;
 use crate::finding::Finding;
@@ -19,16 +20,8 @@ fn rules(type_meta: &str, fields: &str) -> Vec<String> {
 
 #[test]
 fn each_case_has_exactly_its_findings() {
-    let cases = include_str!("../../../testdata/cluster-cases.txt");
-    let mut lines = cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
-    let mut type_meta = "";
-    while let Some(line) = lines.next() {
-        if let Some(heading) = line.strip_prefix("= ") {
-            type_meta = heading;
-            continue;
-        }
-        let expected: Vec<_> =
-            std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' '))).map(str::trim).collect();
+    for Case { heading: type_meta, line, expected } in cases::read(include_str!("../../../testdata/cluster-cases.txt"))
+    {
         let (minors, fields) = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).unwrap_or(("0-99", line));
         let (first, last) = minors.split_once('-').unwrap();
         let minors = first.parse().unwrap()..=last.parse().unwrap();

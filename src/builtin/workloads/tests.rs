@@ -1,3 +1,4 @@
+use crate::builtin::cases::{self, Case};
 use crate::cursor::Scope;
 use crate::document::{Step, parse_all};
 use crate::finding::Finding;
@@ -26,16 +27,10 @@ fn outcome(findings: &[Finding]) -> String {
 
 #[test]
 fn each_case_has_exactly_its_findings_on_each_version() {
-    let cases = include_str!("../../../testdata/workload-cases.txt");
-    let mut lines = cases.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).peekable();
-    let mut frame = "";
-    while let Some(line) = lines.next() {
-        if let Some(heading) = line.strip_prefix("= ") {
-            frame = heading;
-            continue;
-        }
-        let outcomes: Vec<_> = std::iter::from_fn(|| lines.next_if(|line| line.starts_with(' ')))
-            .map(|line| line.trim().split_once(' ').unwrap())
+    for Case { heading: frame, line, expected } in cases::read(include_str!("../../../testdata/workload-cases.txt")) {
+        let outcomes: Vec<_> = expected
+            .iter()
+            .map(|line| line.split_once(' ').unwrap())
             .map(|(since, outcome)| (since.parse::<KubernetesVersion>().unwrap(), outcome))
             .collect();
         assert!(!outcomes.is_empty(), "{line}");
