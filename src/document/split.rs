@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::error::Fault;
-use super::{Position, SyntaxError, Tree, ValueKind, json, limits, yaml};
+use super::{Position, SyntaxError, Tree, ValueKind, bypasses_kubectl, json, limits, yaml};
 
 /// How the rest of a stream is read. kubectl tries JSON on one that starts with a brace, and goes over to YAML if the
 /// first or the second value is not JSON.
@@ -45,6 +45,15 @@ fn separator_length(bytes: &[u8]) -> Option<usize> {
     matches!(trailer.trim_start().chars().next(), None | Some('#')).then_some(3 + line.len())
 }
 
+/// Whether the last line that is neither blank nor a comment is a `%YAML` directive.
+fn ends_with_directive(bytes: &[u8]) -> bool {
+    content_lines(bytes).next_back().is_some_and(|line| line.starts_with(b"%YAML"))
+}
+
+fn content_lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    bytes.split(|&byte| byte == b'\n').filter(|line| !matches!(line.trim_ascii_start(), [] | [b'#', ..]))
+}
+
 /// The start of each JSON object that directly follows another. No valid value holds `}{"a`, not even in a string.
 fn json_boundaries(bytes: &[u8], from: usize) -> impl DoubleEndedIterator<Item = usize> {
     memchr::memchr_iter(b'{', &bytes[from..]).map(move |at| from + at).filter(|&at| {
@@ -56,7 +65,9 @@ fn json_boundaries(bytes: &[u8], from: usize) -> impl DoubleEndedIterator<Item =
 /// The last place after `from` at which `bytes` can be cut without changing how they read, and the syntax after it.
 pub(super) fn last_cut(bytes: &[u8], from: usize, syntax: Syntax) -> Option<(usize, Syntax)> {
     let whole_separator = |at: usize| Some(at + separator_length(&bytes[at..])?).filter(|&end| bytes[end - 1] == b'\n');
-    if let Some(end) = separators(&bytes[from..]).filter_map(|at| whole_separator(from + at)).last() {
+    // A directive stays with its document, which decides whether it is a fault.
+    let cuts = separators(&bytes[from..]).map(|at| from + at).filter(|&at| !ends_with_directive(&bytes[..at]));
+    if let Some(end) = cuts.filter_map(whole_separator).last() {
         return Some((end, Syntax::Yaml));
     }
     if syntax == Syntax::Yaml {
@@ -107,9 +118,24 @@ impl<'a> Documents<'a> {
         if source.len() > limits::DOCUMENT_BYTES {
             return Some(Err(limits::too_large().within("", origin)));
         }
+        if ends_with_directive(source.as_bytes())
+            && content_lines(source.as_bytes()).count() == 1
+            && self.is_at_template()
+        {
+            return None;
+        }
         let parsed =
             if self.passed.starts_with("---") { Err(crowded_separator(source)) } else { yaml::parse(source, origin) };
         Some(parsed.map_err(|fault| fault.within(source, origin)))
+    }
+
+    /// Whether a CloudFormation template follows the separator that comes next.
+    fn is_at_template(&self) -> bool {
+        let Some(start) = separator_length(self.rest.as_bytes()) else { return false };
+        let next = Self { rest: &self.rest[start..], ..*self };
+        let source = &next.rest[..next.yaml_length()];
+        (1..=limits::DOCUMENT_BYTES).contains(&source.len())
+            && yaml::parse(source, Position::START).is_ok_and(|tree| bypasses_kubectl(tree.root()))
     }
 
     fn next_json(&mut self) -> Option<Result<Tree, SyntaxError>> {

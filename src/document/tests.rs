@@ -211,3 +211,15 @@ fn columns_count_characters() {
     let tree = tree(&format!("---\n# é\na: [{}, b]", "é".repeat(1000)));
     assert_eq!(tree.root().descendants().last().unwrap().position(), Position { line: 3, column: 1007 });
 }
+
+#[test]
+fn a_template_may_start_with_a_directive() {
+    for start in ["%YAML 1.1\n---\n", "\u{feff}# note\r\n%YAML 1.2\r\n\r\n--- # note\r\n"] {
+        assert_eq!(read(format!("{start}Resources: {{}}")), [Ok(json!({"Resources": {}}))]);
+        let long = format!("{start}Resources: {{}}\n{}", "# padding\n".repeat(10_000));
+        let batches: Vec<_> = Batches::new(long.as_bytes()).map(Result::unwrap).collect();
+        let documents: Vec<_> = batches.iter().flat_map(Batch::documents).map(outcome).collect();
+        assert_eq!(documents, [Ok(json!({"Resources": {}}))]);
+    }
+    assert_eq!(read("%YAML 1.1\n---\n"), [Err((1, 1))]);
+}

@@ -79,10 +79,13 @@ impl Field {
     }
 }
 
-/// A name in the IANA database, in its exact case.
+/// A name in the IANA database, in its exact case, or another file that the database installs on a server.
 pub(crate) fn time_zone(name: &str) -> Result<(), Flaw> {
     let database = jiff::tz::TimeZoneDatabase::bundled();
-    if database.get(name).is_ok_and(|zone| zone.iana_name() == Some(name)) {
+    let plain = name.strip_prefix("posix/").or(name.strip_prefix("right/")).unwrap_or(name);
+    if matches!(name, "posixrules" | "localtime")
+        || database.get(plain).is_ok_and(|zone| zone.iana_name() == Some(plain))
+    {
         return Ok(());
     }
     let known: Vec<_> = database.available().collect();
@@ -122,6 +125,16 @@ mod tests {
             ("@every 1d", "not a duration"),
         ] {
             assert!(schedule(text).unwrap_err().reason.contains(reason), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_other_files_of_the_database_are_time_zones() {
+        for name in ["posixrules", "localtime", "Factory", "posix/Europe/Oslo", "right/UTC"] {
+            assert_eq!(time_zone(name), Ok(()), "{name}");
+        }
+        for name in ["posix/posixrules", "posix/right/UTC", "right/", "leapseconds", "zone.tab", "Europe"] {
+            assert!(time_zone(name).is_err(), "{name}");
         }
     }
 

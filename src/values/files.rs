@@ -12,7 +12,7 @@ use crate::wording::quote;
 pub(crate) struct Values(BTreeMap<String, String>);
 
 impl Values {
-    /// Adds a dotenv file, a YAML or JSON mapping, or the data of ConfigMaps and Secrets.
+    /// Adds a dotenv file, a YAML or JSON mapping, the data of ConfigMaps and Secrets, or an AWS parameter file.
     pub fn add_file(&mut self, bytes: &[u8]) -> Result<(), String> {
         let text = String::from_utf8_lossy(bytes);
         let text = text.trim_start_matches('\u{feff}');
@@ -52,6 +52,8 @@ impl Values {
             let bytes = base64::engine::general_purpose::STANDARD.decode(text.replace('\n', "")).ok()?;
             Some(String::from_utf8_lossy(&bytes).into_owned())
         };
+        // CodePipeline's file has tags and a stack policy beside the parameters.
+        let root = root.get("Parameters").filter(|parameters| parameters.is_collection()).unwrap_or(root);
         match (root.str_at("apiVersion"), root.str_at("kind")) {
             (Some("v1"), Some("ConfigMap")) => self.add_mapping(root.get("data"), as_written),
             (Some("v1"), Some("Secret")) => {
@@ -59,8 +61,27 @@ impl Values {
                 self.add_mapping(root.get("stringData"), as_written)
             }
             _ if root.kind() == ValueKind::Object => self.add_mapping(Some(root), as_written),
+            _ if root.kind() == ValueKind::Array => root.items().try_for_each(|item| self.add_parameter(item)),
             _ => Err(format!("line {}: expected `NAME: value` or `NAME=value`", root.position().line)),
         }
+    }
+
+    /// An item of a list that the AWS CLI reads.
+    fn add_parameter(&mut self, item: Node<'_>) -> Result<(), String> {
+        let value = item.get("ParameterValue").filter(|value| !value.is_collection());
+        let keeps_previous = item.get("UsePreviousValue").is_some_and(|flag| flag.text() == "true");
+        match (item.str_at("ParameterKey"), value, item.as_str().and_then(assignment)) {
+            (Some(name), ..) if keeps_previous => _ = self.0.remove(name),
+            (Some(name), Some(value), _) => self.set(name, value.text()),
+            (.., Some((name, value))) => self.set(name, value),
+            _ => {
+                return Err(format!(
+                    "line {}: expected a `ParameterKey` with a `ParameterValue`",
+                    item.position().line
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn add_mapping(&mut self, mapping: Option<Node<'_>>, decode: fn(&str) -> Option<String>) -> Result<(), String> {

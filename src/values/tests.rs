@@ -104,12 +104,17 @@ fn reads_each_kind_of_file() {
         "A=\"x y\" # note",
         "{\"A\": \"x y\"}",
         "apiVersion: v1\nkind: ConfigMap\ndata: {A: x y}",
+        r#"[{"ParameterKey": "A", "ParameterValue": "x y"}, {"ParameterKey": "B", "UsePreviousValue": true}]"#,
+        r#"{"Parameters": {"A": "x y"}, "Tags": {"B": "z"}}"#,
+        r#"{"Parameters": [{"ParameterKey": "A", "ParameterValue": "x y"}]}"#,
+        r#"["A=x y"]"#,
+        "{A: x y, Parameters: plain}",
         "apiVersion: v1\nkind: Secret\ndata: {A: eCB5, B: 'ENC[x]'}",
     ] {
         let values = with_values(file).values;
         assert_eq!((values.get("A"), values.get("B")), (Some("x y"), None), "{file}");
     }
-    for file in ["A=1\nB", "A=1\nB='x", "A: 1\nB: [x]", "A: 1\nB: 'x"] {
+    for file in ["A=1\nB", "A=1\nB='x", "A: 1\nB: [x]", "A: 1\nB: 'x", "[\n{ParameterKey: A}]"] {
         assert!(Values::default().add_file(file.as_bytes()).unwrap_err().starts_with("line 2: "), "{file}");
     }
 }
