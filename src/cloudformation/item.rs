@@ -14,6 +14,7 @@ use super::template::{Item, Template};
 use super::value::Value;
 use crate::document::{FieldPath, Node, Position};
 use crate::finding::{Finding, Severity};
+use crate::schema::PARTLY_CHECKED;
 use crate::wording::quote;
 
 /// The most conditions that a message names.
@@ -168,7 +169,11 @@ impl<'t, 'a> Context<'t, 'a> {
         let named = |sighting: Sighting<'a>| {
             if sighting.scenarios < scenarios { self.with_scenario(sighting) } else { sighting.finding }
         };
-        sightings.into_iter().map(named).collect()
+        let undecided = explorer.undecided.filter(|_| matches!(inputs, Inputs::Given)).map(|site| {
+            let message = "a branch of this `Fn::If` is not checked: its conditions are too involved to decide";
+            placed(&PARTLY_CHECKED, site, message).with_help("give some parameters a value, with `--values` or `--set`")
+        });
+        sightings.into_iter().map(named).chain(undecided).collect()
     }
 
     fn with_scenario(&self, Sighting { mut finding, decisions, .. }: Sighting<'a>) -> Finding {

@@ -9,6 +9,7 @@ use super::value::{Data, Value};
 use crate::document::{Node, ValueKind};
 use crate::finding::Finding;
 use crate::format::pattern;
+use crate::schema::PARTLY_CHECKED;
 use crate::values::Values;
 use crate::wording::{self, count, quote};
 
@@ -70,6 +71,13 @@ impl<'a> Parameter<'_, 'a> {
             .filter(|_| !self.is_indirect())
             .map(|text| ("the given value", self.0.key, text.into()));
         let default = node.get("Default").zip(self.default()).map(|(at, text)| ("the default", at, text));
+        let is_unusable = |written: &Node<'_>| pattern::java::is_match(written.text(), "").is_none();
+        if let Some(at) =
+            node.get("AllowedPattern").filter(|_| default.is_some() || given.is_some()).filter(is_unusable)
+        {
+            let message = format!("`AllowedPattern` is not applied, because {}", pattern::java::OBSTACLE);
+            findings.push(placed(&PARTLY_CHECKED, at, message));
+        }
         for (what, at, text) in default.into_iter().chain(given) {
             let is_list = self.is_list() == Some(true);
             let is_allowed_whole =

@@ -25,10 +25,12 @@ pub(super) struct Explorer<'a> {
     combinations_made: usize,
     taken: HashSet<Branch>,
     noted: HashSet<Branch>,
-    /// Branches that a pass went by, each with what leads to it.
-    passed_by: Vec<(Branch, Vec<Literal>)>,
+    /// Branches that a pass went by, each with its `Fn::If` and what leads to it.
+    passed_by: Vec<(Branch, Node<'a>, Vec<Literal>)>,
     /// The branches of the current scenario, each with its `Fn::If`.
     pub decisions: Vec<(Literal, Node<'a>)>,
+    /// The first `Fn::If` on which the solver gave up.
+    pub undecided: Option<Node<'a>>,
 }
 
 impl<'a> Explorer<'a> {
@@ -45,29 +47,43 @@ impl<'a> Explorer<'a> {
             noted: HashSet::default(),
             passed_by: Vec::new(),
             decisions: Vec::new(),
+            undecided: None,
         }
     }
 
     /// Starts the next scenario, if there is one.
     pub fn advance(&mut self) -> bool {
         self.decisions.clear();
-        let mut is_due = |(branch, way): &(Branch, Vec<Literal>)| {
-            !self.taken.contains(branch) && self.conditions.can_hold(way) == Some(true)
-        };
-        let next = self.combinations.pop_front();
-        let next = next.or_else(|| std::iter::from_fn(|| self.passed_by.pop()).find(&mut is_due).map(|(_, way)| way));
+        let next = self.combinations.pop_front().or_else(|| self.way_to_new_branch());
         next.map(|assumed| self.assumed = assumed).is_some()
+    }
+
+    fn way_to_new_branch(&mut self) -> Option<Vec<Literal>> {
+        while let Some((branch, site, way)) = self.passed_by.pop() {
+            if self.taken.contains(&branch) {
+                continue;
+            }
+            match self.conditions.can_hold(&way) {
+                Some(true) => return Some(way),
+                Some(false) => {}
+                None => self.undecided = self.undecided.or(Some(site)),
+            }
+        }
+        None
     }
 
     /// The truth of `condition` for the `Fn::If` at `site`, which lies within the branches `guards`.
     pub fn decide(&mut self, condition: usize, site: Node<'a>, guards: &[Literal]) -> Option<bool> {
         let assumed = self.assumed.iter().find(|literal| literal.condition == condition).copied();
-        let chosen = assumed.or_else(|| self.assume(Literal { condition, holds: true }, site.id()))?;
+        let Some(chosen) = assumed.or_else(|| self.assume(Literal { condition, holds: true }, site.id())) else {
+            self.undecided = self.undecided.or(Some(site));
+            return None;
+        };
         self.taken.insert((site.id(), chosen));
         self.decisions.push((chosen, site));
         let other = (site.id(), chosen.negated());
         if !self.taken.contains(&other) && self.noted.insert(other) {
-            self.passed_by.push((other, self.premise.iter().chain(guards).copied().chain([other.1]).collect()));
+            self.passed_by.push((other, site, self.premise.iter().chain(guards).copied().chain([other.1]).collect()));
         }
         Some(chosen.holds)
     }

@@ -151,7 +151,7 @@ fn a_private_type_has_properties_and_attributes() {
         "properties": {"Id": {"type": "string"}, "Size": {"type": "integer"}, "Name": {"type": "string", "pattern": "^(?!a)"}}}"#;
     let template = "
 Resources:
-  A: {Type: Shop::Store::Shelf, Properties: {Size: '5', Name: a}}
+  A: {Type: Shop::Store::Shelf, Properties: {Size: '5', Name: a}}  # partly-checked?
   B: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Id, Size: big}}  # wrong-type
   C: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Size}}  # cfn-unknown-attribute
 ";
@@ -190,4 +190,34 @@ fn what_grows_exponentially_meets_the_limit() {
             .findings(format!("Transform: AWS::LanguageExtensions\nResources: {resources}").as_bytes());
         assert!(findings.iter().any(|finding| finding.rule() == LIMIT.id && finding.message().contains("expand")));
     }
+}
+
+#[test]
+fn a_branch_that_the_solver_cannot_decide_gives_a_warning() {
+    let parameters: String = (0..20).map(|n| format!("P{n}: {{Type: String}}, ")).collect();
+    let either = |n| format!("!Or [!Equals [!Ref P{n}, a], !Equals [!Ref P{n}, b]]");
+    let all = |from: usize| format!("!And [{}]", (from..from + 9).map(either).collect::<Vec<_>>().join(", "));
+    let never = "!Or [!Equals [a, b], !And [!Equals [!Ref P0, c], !Equals [!Ref P0, d]]]";
+    let (few, more, queue) = (all(1), all(10), queue("!If [Hard, 9000, 0]"));
+    let template = format!(
+        "Parameters: {{{parameters}}}\nConditions: {{Hard: !And [{few}, {more}, {never}]}}\n\
+         Resources: {{Q: {queue}}}  # partly-checked?"
+    );
+    assert_marked(&TemplateSchema::new(), &template);
+}
+
+#[test]
+fn look_around_gives_a_warning_only_in_the_users_own_patterns() {
+    let template = "
+Parameters:
+  Stage: {Type: String, AllowedPattern: '(?!test).*', Default: live}  # partly-checked?
+  Open: {Type: String, AllowedPattern: '(?!test).*'}
+Resources:
+  Jobs: {Type: AWS::SQS::Queue}
+";
+    assert_marked(&TemplateSchema::new(), template);
+    let (scope, tree) = (crate::cursor::Scope::default(), crate::document::parse_json(r#""a""#).unwrap());
+    let bundled = TypeSchema::new(crate::document::parse_json(r#"{"pattern": "^(?!aws)"}"#).unwrap());
+    bundled.unwrap().walk(&scope, tree.root());
+    assert!(scope.into_findings().is_empty());
 }

@@ -23,6 +23,7 @@ static MODELS: [Model; RELEASES] = [
 const fn model_at(index: u32) -> Model {
     Model {
         dialect: Dialect::Builtin,
+        is_bundled: true,
         types: Cow::Borrowed(&TYPES),
         fields: Cow::Borrowed(&FIELDS),
         names: Cow::Borrowed(NAMES),

@@ -44,6 +44,16 @@ pub(crate) struct Keywords {
 
     pub validations: Vec<ValidationRule>,
     pub logic: Option<Box<Logic>>,
+    pub unapplied: Vec<Unapplied>,
+}
+
+/// Something that a schema says and the model cannot.
+#[derive(Debug)]
+pub(crate) enum Unapplied {
+    /// A `$ref` to another document.
+    Reference(Box<str>),
+    /// A keyword, and the kind of collection that it concerns if it does not concern every value.
+    Keyword(&'static str, Option<ValueKind>),
 }
 
 /// The keywords that apply further schemas. Few types have any.
@@ -132,6 +142,12 @@ impl LazyPattern {
         }
         let compiled = self.compiled.get_or_init(|| pattern::compile(&self.source).ok().map(Box::new));
         compiled.as_ref().map(|pattern| pattern.is_match(text))
+    }
+
+    /// Why `is_match` has no answer.
+    pub fn obstacle(&self) -> String {
+        let flaw = pattern::compile(&self.source).err().filter(|_| !self.is_java);
+        flaw.map_or_else(|| pattern::java::OBSTACLE.to_owned(), |flaw| flaw.reason.to_string())
     }
 }
 

@@ -10,7 +10,7 @@ mod view;
 use std::borrow::Cow;
 
 pub(crate) use compile::Compiler;
-pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, ValidationRule};
+pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, Unapplied, ValidationRule};
 pub(crate) use table::{Codec, Others, Shape, TypeId};
 use table::{FieldRow, Stretch, TypeRow};
 pub(crate) use view::Type;
@@ -49,6 +49,8 @@ impl SpecError {
 #[derive(Debug)]
 pub(crate) struct Model {
     dialect: Dialect,
+    /// Whether it comes with the library.
+    is_bundled: bool,
     types: Cow<'static, [TypeRow]>,
     fields: Cow<'static, [FieldRow]>,
     names: Cow<'static, str>,
@@ -66,6 +68,15 @@ impl Model {
         let mut compiler = Compiler::new(schema, dialect);
         let root = compiler.add(schema)?;
         Ok((compiler.finish()?, root))
+    }
+
+    #[cfg(feature = "cloudformation")]
+    pub fn into_bundled(self) -> Self {
+        Self { is_bundled: true, ..self }
+    }
+
+    pub fn is_bundled(&self) -> bool {
+        self.is_bundled
     }
 
     pub fn dialect(&self) -> Dialect {

@@ -50,7 +50,7 @@ impl<'t> References<'t> {
         Err(SpecError::at(schema, "this `$ref` leads back to itself, or through too many others"))
     }
 
-    /// What the `$ref` of `schema` points to. A reference to another document is not followed, so anything fits it.
+    /// What the `$ref` of `schema` points to. A reference to another document is not followed.
     pub fn target(&mut self, schema: Node<'t>) -> Result<Option<Node<'t>>, SpecError> {
         let found = match (self.dialect, schema.str_at("$ref")) {
             (Dialect::Crd, _) => return Ok(None),
@@ -67,6 +67,11 @@ impl<'t> References<'t> {
         };
         let reference = schema.str_at("$ref").unwrap_or_default();
         found.map(Some).ok_or_else(|| SpecError::at(schema, format!("`$ref` {} points to nothing", quote(reference))))
+    }
+
+    /// The `$ref` of `schema`, if it is to another document.
+    pub fn foreign(&self, schema: Node<'t>) -> Option<&'t str> {
+        schema.str_at("$ref").filter(|reference| self.fragment(reference).is_none())
     }
 
     /// The part after `#`, if the reference is to this document.

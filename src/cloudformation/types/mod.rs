@@ -30,9 +30,10 @@ pub(super) struct RefResult<'a> {
 }
 
 impl TypeSchema {
-    fn new(tree: Tree) -> Result<Self, SpecError> {
+    /// A bundled one.
+    pub fn new(tree: Tree) -> Result<Self, SpecError> {
         let (model, root) = Model::compile(tree.root(), Dialect::CloudFormation)?;
-        Ok(Self { tree, model, root })
+        Ok(Self { tree, model: model.into_bundled(), root })
     }
 
     /// The schema of a template itself, down to the attributes that all resources share.

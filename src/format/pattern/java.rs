@@ -12,6 +12,9 @@ use super::{Pattern, compile};
 /// Bounds the memory of a process that checks templates for ever.
 const MOST_CACHED: usize = 4096;
 
+/// Why `is_match` may have no answer.
+pub(crate) const OBSTACLE: &str = "it is faulty, too large, or needs a feature such as look-around";
+
 const NOT_ASCII: &str = r"\x{80}-\x{10FFFF}";
 
 type Cache = RwLock<HashMap<Box<str>, Option<Arc<Pattern>>>>;

@@ -76,6 +76,7 @@ impl<'t> Compiler<'t> {
         let ids = constants.root().items().map(Node::id).collect();
         Ok(Model {
             dialect: self.dialect,
+            is_bundled: false,
             types: self.types.into(),
             fields: self.fields.into(),
             names: self.names.into(),

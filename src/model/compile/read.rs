@@ -5,8 +5,16 @@ use crate::document::{Node, ValueKind};
 use crate::format::openapi;
 use crate::model::table::{FieldRow, Stretch, TypeRow, tag};
 use crate::model::{
-    Bound, Codec, Dialect, Keywords, LazyPattern, ListType, Others, Shape, SpecError, TypeId, ValidationRule,
+    Bound, Codec, Dialect, Keywords, LazyPattern, ListType, Others, Shape, SpecError, TypeId, Unapplied, ValidationRule,
 };
+
+/// The keywords that are not supported, each with the kind of collection that it concerns.
+const UNSUPPORTED: [(&str, Option<ValueKind>); 4] = [
+    ("unevaluatedProperties", Some(ValueKind::Object)),
+    ("unevaluatedItems", Some(ValueKind::Array)),
+    ("$dynamicRef", None),
+    ("$recursiveRef", None),
+];
 
 impl<'t> Compiler<'t> {
     pub(super) fn read(&mut self, schema: Node<'t>, place: Place) -> Result<(TypeRow, Keywords), SpecError> {
@@ -22,6 +30,7 @@ impl<'t> Compiler<'t> {
         let item_place = if is_preserved && below == Place::Structure { Place::Preserved } else { below };
         keywords.items = self.items(schema, item_place)?;
         keywords.logic = self.logic(schema)?;
+        keywords.unapplied = self.unapplied(schema);
         for (pattern, value) in schema.get("patternProperties").into_iter().flat_map(Node::entries) {
             keywords.pattern_properties.push((LazyPattern::new(pattern, self.dialect), self.type_of(value, below)?));
         }
@@ -91,6 +100,18 @@ impl<'t> Compiler<'t> {
                 .collect(),
             ..Keywords::default()
         }
+    }
+
+    fn unapplied(&self, schema: Node<'t>) -> Vec<Unapplied> {
+        // The server applies none of these in a CRD, and Swagger 1.2 refers to its models by name.
+        if matches!(self.dialect, Dialect::Crd | Dialect::Swagger12) {
+            return Vec::new();
+        }
+        let allows_all = |value: Node<'_>| value.as_bool() == Some(true) || (value.is_collection() && value.len() == 0);
+        let keywords =
+            UNSUPPORTED.into_iter().filter(|(name, _)| schema.get(name).is_some_and(|value| !allows_all(value)));
+        let reference = self.references.foreign(schema).map(|address| Unapplied::Reference(address.into()));
+        reference.into_iter().chain(keywords.map(|(name, concerns)| Unapplied::Keyword(name, concerns))).collect()
     }
 
     /// Specs of built-in kinds carry list types too, but only for merging: the server accepts repeats there.

@@ -96,7 +96,7 @@ impl<'a> Walker<'_, 'a> {
                 match pattern.is_match(name) {
                     Some(true) => self.value(&visit.child(value, visit.expected.model().get(*id))),
                     Some(false) => {}
-                    None => self.note(Outcome::Unsure),
+                    None => self.give_up_on_pattern(visit.node, pattern),
                 }
             }
         }

@@ -3,6 +3,7 @@
 mod collections;
 mod equality;
 mod fields;
+mod gaps;
 mod logic;
 mod mismatch;
 mod scalars;
@@ -17,10 +18,12 @@ use crate::document::{Node, NodeId, ValueKind};
 use crate::finding::{Finding, Rule};
 use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
 
+#[cfg(feature = "cloudformation")]
+pub(crate) use gaps::PARTLY_CHECKED;
 pub(super) use mismatch::wrong_type;
 
-pub(super) static RULES: [&[&Rule]; 5] =
-    [collections::RULES, fields::RULES, logic::RULES, mismatch::RULES, scalars::RULES];
+pub(super) static RULES: [&[&Rule]; 6] =
+    [collections::RULES, fields::RULES, gaps::RULES, logic::RULES, mismatch::RULES, scalars::RULES];
 
 /// Trees are far shallower. Only schemas that apply many others at each level come near this.
 const DEEPEST: u32 = 500;
@@ -44,6 +47,7 @@ pub(crate) fn walk<'a>(scope: &Scope, node: Node<'a>, model: &Model, root: TypeI
         extent,
         dialect: model.dialect(),
         drops_unknown_fields: false,
+        reports_gap: !model.is_bundled(),
         trial: None,
         depth: 0,
         suggestions_left: suggest::MOST_SUGGESTIONS,
@@ -93,6 +97,8 @@ struct Walker<'s, 'a> {
     dialect: Dialect,
     /// Set within the parts of a CRD that the server does not decode strictly.
     drops_unknown_fields: bool,
+    /// Only the first gap is reported, and none in a schema that the user cannot change.
+    reports_gap: bool,
     trial: Option<Trial>,
     depth: u32,
     suggestions_left: u32,
@@ -105,8 +111,11 @@ struct Walker<'s, 'a> {
 impl<'a> Walker<'_, 'a> {
     fn value(&mut self, visit: &Visit<'_, 'a>) {
         let Visit { node, expected, .. } = *visit;
-        if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) || self.depth > DEEPEST {
+        if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) {
             return self.note(Outcome::Unsure);
+        }
+        if self.depth > DEEPEST {
+            return self.give_up(node, || format!("its schemas are nested deeper than the limit of {DEEPEST} levels"));
         }
         if node.kind() == ValueKind::Null {
             return self.null(visit);
@@ -123,9 +132,12 @@ impl<'a> Walker<'_, 'a> {
             _ if self.extent != Extent::FieldNames => self.scalar(visit),
             _ => {}
         }
-        if expected.keywords().is_some() && self.extent == Extent::Whole {
-            self.allowed_values(visit);
-            self.logic(visit);
+        if expected.keywords().is_some() {
+            self.unapplied(visit);
+            if self.extent == Extent::Whole {
+                self.allowed_values(visit);
+                self.logic(visit);
+            }
         }
         self.depth -= 1;
     }
@@ -140,6 +152,7 @@ impl<'a> Walker<'_, 'a> {
         }
         self.allowed_values(visit);
         if self.dialect != Dialect::Crd {
+            self.unapplied(visit);
             self.logic(visit);
         }
     }
@@ -218,7 +231,7 @@ fn name_of(node: Node<'_>) -> String {
 
 /// An example in which a CRD gives `spec` the schema `$schema`, and an object of that CRD has `$spec` there.
 macro_rules! custom_example {
-    ($schema:literal, $spec:literal) => {
+    ($schema:expr, $spec:literal) => {
         concat!(
             "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n",
             "metadata: {name: widgets.example.com}\nspec:\n  group: example.com\n  scope: Namespaced\n",

@@ -94,7 +94,7 @@ impl<'a> Walker<'_, 'a> {
         if let Some(pattern) = &keywords.pattern {
             match pattern.is_match(text) {
                 Some(true) => {}
-                None => self.note(Outcome::Unsure),
+                None => self.give_up_on_pattern(node, pattern),
                 Some(false) => self.reject(node, || {
                     Finding::new(
                         &SCHEMA_PATTERN,

@@ -215,7 +215,6 @@ fn checks_strings_and_numbers() {
         "{exclusiveMaximum: 5, multipleOf: 0.5}",
         &[("4", ""), ("5", "schema-range a"), ("text", "")],
     );
-    expect(Dialect::JsonSchema, "{pattern: '^(?!b)'}", &[("b", "")]);
 }
 
 #[test]
@@ -301,4 +300,33 @@ fn finds_each_of_many_similar_fields() {
     let fields = |value: &str| (1000..1200).map(|number| format!("f{number}x: {value}")).collect::<Vec<_>>().join(", ");
     let schema = format!("{{type: object, properties: {{{}}}}}", fields("{type: integer}"));
     expect(Dialect::Crd, &schema, &[(&format!("{{{}, f1200x: 1}}", fields("1")), "unknown-field a.f1200x")]);
+}
+
+#[test]
+fn what_cannot_be_applied_gives_one_warning_where_it_is_met() {
+    const WARNED: &str = "partly-checked a";
+    for (schema, cases) in [
+        ("{pattern: '^(?!b)'}", [("b", WARNED), ("1", "")]),
+        ("{patternProperties: {'(?!b)': false}}", [("{b: 1, c: 1}", WARNED), ("{}", "")]),
+        ("{items: {$ref: 'other.json#/a'}}", [("[1, 2]", "partly-checked a[0]"), ("[]", "")]),
+        ("{not: {$ref: other.json}}", [("1", WARNED), ("null", WARNED)]),
+        ("{oneOf: [{$ref: a.json}, {$ref: b.json}]}", [("1", WARNED), ("'?'", "")]),
+        ("{unevaluatedProperties: false}", [("{b: 1}", WARNED), ("[1]", "")]),
+        ("{unevaluatedProperties: true, unevaluatedItems: false}", [("[1]", WARNED), ("{b: 1}", "")]),
+        ("{$dynamicRef: '#node', type: integer}", [("1", WARNED), ("b", "wrong-type a")]),
+    ] {
+        expect(Dialect::JsonSchema, schema, &cases);
+    }
+    expect(Dialect::CloudFormation, "{pattern: '^(?!b)'}", &[("b", WARNED)]);
+    expect(Dialect::Crd, &format!("{{pattern: '{}a{}'}}", "(".repeat(101), ")".repeat(101)), &[("b", WARNED)]);
+}
+
+#[test]
+fn a_walk_that_goes_too_deep_says_so() {
+    let schema = "{minItems: 0, allOf: [{minItems: 0, allOf: [{items: {$ref: '#/properties/a'}}]}]}";
+    let nested =
+        |levels| against(Dialect::JsonSchema, schema, &format!("{}{}", "[".repeat(levels), "]".repeat(levels)));
+    assert_eq!(summary(nested(150)), "");
+    let [finding] = &nested(190)[..] else { panic!() };
+    assert!(!finding.fails() && finding.message().contains("limit of 500"));
 }
