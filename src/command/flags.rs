@@ -34,13 +34,13 @@ pub(super) struct Flags {
     #[command(flatten, next_help_heading = "Output")]
     pub output: OutputFlags,
     /// Read options from FILE instead of the nearest .validate.yaml
-    #[arg(long, value_name = "FILE", help_heading = "Options")]
+    #[arg(long, value_name = "FILE", help_heading = "Run")]
     pub config: Option<PathBuf>,
     /// Read no configuration file
-    #[arg(long, conflicts_with = "config", help_heading = "Options")]
+    #[arg(long, conflicts_with = "config", help_heading = "Run")]
     pub no_config: bool,
     /// Threads to use [default: one for each core]
-    #[arg(short, long, value_name = "N", help_heading = "Options")]
+    #[arg(short, long, value_name = "N", help_heading = "Run")]
     pub jobs: Option<NonZeroUsize>,
 }
 
@@ -71,10 +71,10 @@ pub(super) enum Task {
 
 #[derive(Debug, Args)]
 pub(super) struct InputFlags {
-    /// Files, folders, or - for standard input
+    /// The same, without the flag
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
-    /// The same, as kubectl spells it
+    /// A file, a folder, or - for standard input
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub filename: Vec<PathBuf>,
     /// Render DIR with kustomize and check the result

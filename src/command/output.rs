@@ -15,7 +15,7 @@ pub(super) fn wants_colour(choice: ColorChoice) -> bool {
     };
     if wanted {
         // Creating the stream is what makes a Windows console understand escape codes.
-        drop(anstream::AutoStream::always(io::stdout()));
+        _ = anstream::AutoStream::always(io::stdout());
     }
     wanted
 }

@@ -39,3 +39,11 @@ fn what_kubectl_passes_over_is_a_warning() {
 fn binary_data_is_named() {
     Project::with(&[]).pipe("-", b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xff\xfe").expect(1, "binary data");
 }
+
+#[test]
+fn findings_past_the_limit_are_counted_and_errors_come_first() {
+    let entries: String = (0..250).map(|number| format!("  key{number}: {number}\n")).collect();
+    let manifest = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{generateName: a-}}\ndata:\n{entries}");
+    let ran = Project::with(&[]).pipe("", manifest);
+    ran.expect(1, "151 more findings not shown").expect(1, "100 errors, 1 warning");
+}

@@ -10,13 +10,17 @@ mod harness;
 #[path = "../cli/samples.rs"]
 mod samples;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use harness::{Project, Ran};
 use samples::{DEPLOYMENT, PATCH, misspelt, overlaid};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+fn installation_builds() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("installation")
+}
 
 fn tool(folder: &Path, line: &str) -> Ran {
     let mut words = line.split_whitespace();
@@ -25,6 +29,9 @@ fn tool(folder: &Path, line: &str) -> Ran {
     let path = std::env::var_os("PATH").unwrap();
     command.env("PATH", std::env::join_paths([built].into_iter().chain(std::env::split_paths(&path))).unwrap());
     command.env("KUBECONFIG", folder.join("no-kubeconfig")).env("PRE_COMMIT_HOME", folder.join(".git/pre-commit"));
+    // The installations share their dependencies, and need not be fast to prove that they work.
+    command.env("CARGO_TARGET_DIR", installation_builds()).env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0");
+    command.env("CARGO_PROFILE_RELEASE_LTO", "off");
     Ran::of(command.args(words).current_dir(folder), b"")
 }
 
@@ -76,7 +83,7 @@ fn the_hook_runs_an_installed_validate() {
 }
 
 #[test]
-#[ignore = "needs pre-commit, and builds a release"]
+#[ignore = "needs pre-commit, and builds the command"]
 fn installation_by_the_hook() {
     hook_checks_changed_manifests("kube-validate");
 }
@@ -89,19 +96,18 @@ fn works_alone(root: &Path) {
 }
 
 #[test]
-#[ignore = "builds a release"]
+#[ignore = "builds the command"]
 fn installation_from_git_and_from_the_package() {
     let scratch = Project::with(&[]);
-    let cargo =
-        |line: String| _ = tool(scratch.path(), &format!("cargo {line} --locked --target-dir target")).expect(0, "");
+    let cargo = |line: String| _ = tool(scratch.path(), &format!("cargo {line} --locked")).expect(0, "");
     cargo(format!("install --git file://{REPOSITORY} --root from-git kube-validate"));
     works_alone(&scratch.path().join("from-git"));
 
     let name = concat!(env!("CARGO_PKG_NAME"), "-", env!("CARGO_PKG_VERSION"));
     cargo(format!("package --no-verify --allow-dirty --manifest-path {REPOSITORY}/Cargo.toml"));
-    let package = format!("target/package/{name}.crate");
-    assert!(scratch.path().join(&package).metadata().unwrap().len() < 10_000_000);
-    tool(scratch.path(), &format!("tar xzf {package}")).expect(0, "");
+    let package = installation_builds().join(format!("package/{name}.crate"));
+    assert!(package.metadata().unwrap().len() < 10_000_000);
+    tool(scratch.path(), &format!("tar xzf {}", package.display())).expect(0, "");
     cargo(format!("install --path {name} --root from-package"));
     works_alone(&scratch.path().join("from-package"));
 }
