@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::arguments::Arguments;
 use super::config::{self, Config};
@@ -16,13 +17,15 @@ use crate::load::inputs::Inputs;
 use crate::report::{self, Detail, Style};
 use crate::validator::Validator;
 
-/// Enough for the deepest document and the deepest expression together, in a debug build too.
-const STACK_BYTES: usize = 32 << 20;
+/// Enough for the deepest document and the deepest expression together.
+const STACK_BYTES: usize = 8 << 20;
+/// One such file is checked before a second thread would have started.
+const SMALL_FILE_BYTES: u64 = 64 << 10;
+const MOST_THREADS: usize = 256;
 
 pub(super) fn run(Arguments { flags, mut config }: Arguments) -> Result<Verdict, Failure> {
     let inputs = inputs(&flags, &config)?;
-    let threads = flags.jobs.map_or(0, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
+    let pool = threads(&flags)?;
     let checked = pool.install(|| {
         let (setup, (sources, failures)) = rayon::join(|| Setup::new(&flags, &mut config), || inputs.sources());
         let Setup { validator, remarks } = setup?;
@@ -52,6 +55,15 @@ pub(super) fn run(Arguments { flags, mut config }: Arguments) -> Result<Verdict,
         0 => Verdict::Passed,
         _ => Verdict::Findings,
     })
+}
+
+fn threads(flags: &Flags) -> Result<ThreadPool, ThreadPoolBuildError> {
+    let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() < SMALL_FILE_BYTES);
+    let is_quick = matches!(&flags.input.paths[..], [only] if is_small(only)) && flags.schemas.crd.is_empty();
+    let count = if is_quick { 1 } else { flags.jobs.map_or(0, |jobs| jobs.get().min(MOST_THREADS)) };
+    let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+    // On Windows the main thread's stack is too small to do the work.
+    if cfg!(windows) { builder.build() } else { builder.use_current_thread().build() }
 }
 
 fn inputs(flags: &Flags, config: &Config) -> Result<Inputs, Failure> {

@@ -47,12 +47,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// A field that the model names.
-    #[inline]
+    #[inline(always)]
     pub fn field(self, name: &'static str) -> Self {
         self.entry(name)
     }
 
     /// The value under a key of a map.
+    #[inline(always)]
     pub fn entry(self, name: &'a str) -> Self {
         if let Some(child) = self.node().and_then(|node| node.get(name)) {
             return Self::new(self.scope, child);

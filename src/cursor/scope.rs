@@ -77,14 +77,23 @@ impl Scope {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_unknown(&self, node: Node<'_>) -> bool {
-        self.has_doubts.get() && self.unknown.borrow().contains(&node.id())
+        self.has_doubts.get() && self.is_marked(node)
     }
 
-    #[inline]
+    #[cold]
+    fn is_marked(&self, node: Node<'_>) -> bool {
+        self.unknown.borrow().contains(&node.id())
+    }
+
+    #[inline(always)]
     pub fn is_unknown_field(&self, parent: Node<'_>, name: &str) -> bool {
-        self.has_doubts.get()
-            && self.unknown_fields.borrow().get(&parent.id()).is_some_and(|names| names.iter().any(|n| **n == *name))
+        self.has_doubts.get() && self.is_field_marked(parent, name)
+    }
+
+    #[cold]
+    fn is_field_marked(&self, parent: Node<'_>, name: &str) -> bool {
+        self.unknown_fields.borrow().get(&parent.id()).is_some_and(|names| names.iter().any(|n| **n == *name))
     }
 }

@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::tree::Slot;
+use super::tree::{Slot, key_bit};
 use super::{Node, NodeId, Oddity, Position, Span, Style, Tree, ValueKind};
+use crate::format::words;
 
 /// Up to this many keys, comparing them beats hashing them.
 const SMALL_MAPPING: u32 = 24;
@@ -156,9 +157,9 @@ impl Builder {
 
 fn shadow_repeated_keys(tree: &mut Tree) {
     let mut duplicates = Vec::new();
-    for (id, slot) in tree.slots.iter().enumerate() {
-        if slot.kind == ValueKind::Object && slot.len > 1 {
-            find_repeats(tree.node(id as NodeId), &mut duplicates);
+    for id in 0..tree.slots.len() {
+        if tree.slots[id].kind == ValueKind::Object {
+            tree.slots[id].text = !find_repeats(tree.node(id as NodeId), &mut duplicates);
         }
     }
     for &(earlier, _) in &duplicates {
@@ -171,22 +172,23 @@ fn shadow_repeated_keys(tree: &mut Tree) {
     tree.duplicates = duplicates;
 }
 
-/// Adds each key that repeats another, after the nearest earlier one.
-fn find_repeats(mapping: Node<'_>, repeats: &mut Vec<(NodeId, NodeId)>) {
+/// Adds each key that repeats another, after the nearest earlier one. Returns the bits that the keys may have.
+fn find_repeats(mapping: Node<'_>, repeats: &mut Vec<(NodeId, NodeId)>) -> u32 {
     let keys = mapping.written_pairs().map(|(key, _)| key);
     if mapping.slot().len > SMALL_MAPPING {
         let mut seen = HashMap::with_capacity(mapping.len());
-        return repeats.extend(keys.filter_map(|key| Some((seen.insert(key.text(), key.id)?, key.id))));
+        repeats.extend(keys.filter_map(|key| Some((seen.insert(key.text(), key.id)?, key.id))));
+        return u32::MAX;
     }
-    let mut fingerprints = 0_u128;
+    let mut bits = 0;
     for key in keys.clone() {
-        let slot = key.slot();
-        let first = mapping.tree.store(slot).as_bytes().get(slot.text as usize).filter(|_| slot.len > 0);
-        let fingerprint = 1 << ((u32::from(*first.unwrap_or(&0)) + slot.len % 128 * 11) % 128);
-        if fingerprints & fingerprint != 0 {
+        let text = mapping.tree.bytes(key.slot());
+        if bits & key_bit(text) != 0 {
             let earlier = keys.clone().take_while(|earlier| earlier.id != key.id);
-            repeats.extend(earlier.filter(|earlier| earlier.text() == key.text()).last().map(|it| (it.id, key.id)));
+            let same = earlier.filter(|earlier| words::same(mapping.tree.bytes(earlier.slot()), text));
+            repeats.extend(same.last().map(|earlier| (earlier.id, key.id)));
         }
-        fingerprints |= fingerprint;
+        bits |= key_bit(text);
     }
+    bits
 }

@@ -47,7 +47,7 @@ impl<'s> Composer<'s> {
         self.anchors.insert(name.into(), self.builder.next_id());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, style: Style, text: Text<'_>, span: Span) {
         let written = self.read(text);
         let kind = if style == Style::Plain { scalar::kind_of(written) } else { ValueKind::String };
@@ -180,6 +180,7 @@ impl<'s> Composer<'s> {
         Ok(())
     }
 
+    #[inline(never)]
     fn typed(&mut self, kind: ValueKind, style: Style, text: Text<'_>, span: Span) {
         if self.builder.expects_key() {
             self.typed_keys.push(self.builder.next_id());
@@ -190,7 +191,7 @@ impl<'s> Composer<'s> {
         self.push(kind, style, text, span);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, kind: ValueKind, style: Style, text: Text<'_>, span: Span) {
         self.end = span.end;
         match text {

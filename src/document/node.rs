@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::tree::Slot;
+use super::tree::{Slot, key_bit};
 use super::{FieldPath, NodeId, Position, Span, Step, Style, Tree, scalar};
+use crate::format::words;
 
 /// The type of a value, as kubectl would send it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,18 +58,20 @@ impl<'a> Node<'a> {
     }
 
     /// The value under `key`, if this is a mapping that has it. Of repeated keys, the last one counts.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Node<'a>> {
+        // Most fields that checks ask for are absent, and for a literal key this test is a single instruction.
+        if self.slot().text & key_bit(key.as_bytes()) != 0 { None } else { self.search(key) }
+    }
+
+    fn search(self, key: &str) -> Option<Node<'a>> {
         let slots = self.tree.slots.as_slice();
         let mapping = self.slot();
         let end = if mapping.kind == ValueKind::Object { mapping.next as usize } else { 0 };
         let mut at = self.id as usize + 1;
         while at < end {
             let name = &slots[at];
-            if name.len as usize == key.len()
-                && &self.tree.store(name).as_bytes()[name.text as usize..][..key.len()] == key.as_bytes()
-                && !name.shadowed
-            {
+            if name.len as usize == key.len() && words::same(self.tree.bytes(name), key.as_bytes()) && !name.shadowed {
                 return Some(self.tree.node(at as NodeId + 1));
             }
             at = slots[at + 1].next as usize;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::ValueKind;
 
 /// The type of `text` written without quotes.
-#[inline]
+#[inline(always)]
 pub(super) fn kind_of(text: &str) -> ValueKind {
     match text.as_bytes().first() {
         None => ValueKind::Null,
@@ -26,6 +26,9 @@ fn word_kind(text: &str) -> ValueKind {
 }
 
 fn number_kind(text: &str) -> ValueKind {
+    if small_decimal(text).is_some() {
+        return ValueKind::Integer;
+    }
     match number(text) {
         None => ValueKind::String,
         Some(number) if number.whole().is_some() => ValueKind::Integer,
@@ -42,7 +45,16 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 }
 
 pub(super) fn integer(text: &str) -> Option<i64> {
-    number(text)?.whole()
+    small_decimal(text).or_else(|| number(text)?.whole())
+}
+
+/// The form that nearly every number has. A leading zero would make it octal.
+#[inline]
+fn small_decimal(text: &str) -> Option<i64> {
+    let digits = text.as_bytes();
+    let is_small = matches!(digits, [b'0'] | [b'1'..=b'9', ..]) && digits.len() < 10;
+    let add = |sum: i64, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0'));
+    is_small.then(|| digits.iter().try_fold(0, add))?
 }
 
 pub(super) fn float(text: &str) -> Option<f64> {

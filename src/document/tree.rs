@@ -6,6 +6,7 @@ use super::{Node, ValueKind};
 
 /// The most bytes that finding a position has to count through.
 const MILESTONE_BYTES: usize = 256;
+const SMALL_BYTES: usize = 16 << 10;
 
 /// A place in a file. Both numbers start at 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +73,7 @@ pub(crate) type NodeId = u32;
 pub(super) struct Slot {
     pub span: Span,
     /// Where a scalar's text starts in the source, or in `Tree::rewritten`.
+    /// A mapping has here each `key_bit` that none of its keys has, or 0 until that is known.
     pub text: u32,
     /// The bytes of a scalar's text, the items of a sequence or the entries of a mapping.
     pub len: u32,
@@ -147,6 +149,10 @@ impl Tree {
     pub fn position(&self, offset: u32) -> Position {
         let source = self.source.as_bytes();
         let offset = source.len().min(offset as usize);
+        // A small document is asked for a place or two, which is not worth an index.
+        if source.len() <= SMALL_BYTES || offset < MILESTONE_BYTES {
+            return self.origin.after(&source[..offset]);
+        }
         let nearest = offset / MILESTONE_BYTES;
         self.milestones()[nearest].after(&source[nearest * MILESTONE_BYTES..offset])
     }
@@ -177,9 +183,22 @@ impl Tree {
         })
     }
 
+    /// The text of a scalar, without the cost of checking that it starts and ends at a character.
+    #[inline(always)]
+    pub(super) fn bytes(&self, slot: &Slot) -> &[u8] {
+        &self.store(slot).as_bytes()[slot.text as usize..][..slot.len as usize]
+    }
+
     /// The string that holds the text of `slot`.
     #[inline]
     pub(super) fn store(&self, slot: &Slot) -> &str {
         if slot.is_rewritten { &self.rewritten } else { &self.source }
     }
+}
+
+/// One of 32 bits, by which most keys of a mapping differ.
+#[inline(always)]
+pub(super) fn key_bit(key: &[u8]) -> u32 {
+    let byte = |byte: Option<&u8>| usize::from(*byte.unwrap_or(&0));
+    1 << ((byte(key.first()) * 7 + byte(key.last()) * 3 + key.len() * 5) % 32)
 }

@@ -51,8 +51,8 @@ impl<'a> Engine<'a> {
         });
         let (entries, failures) = (take(&mut outcome.entries), take(&mut outcome.failures));
         let mut run = Run { files, entries, failures, own_rules: self.validator.own_rules() };
-        // Freeing a fact for each object is slow, and need not hold up the report.
-        rayon::spawn(move || drop(outcome));
+        // Freeing a fact for each object is slow, and the process is about to end.
+        std::mem::forget(outcome);
         if let Some(first) = run.entries.iter().position(|entry| self.fail_fast && entry.status() == Status::Invalid) {
             run.entries.truncate(first + 1);
         }

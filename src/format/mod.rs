@@ -10,6 +10,7 @@ pub(crate) mod quantity;
 pub(crate) mod semver;
 pub(crate) mod time;
 pub(crate) mod url;
+pub(crate) mod words;
 
 use std::borrow::Cow;
 

@@ -8,30 +8,42 @@ const LONGEST_DOMAIN: usize = 253;
 
 /// Which characters a name is made of, and how a message describes them.
 struct Alphabet {
-    allows: fn(u8) -> bool,
+    allows: [bool; 256],
     described: &'static str,
 }
 
-const LABEL: Alphabet = Alphabet {
-    allows: |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'),
-    described: "lower-case letters, digits and `-`",
-};
-const DOMAIN: Alphabet = Alphabet {
-    allows: |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'),
-    described: "lower-case letters, digits, `-` and `.`",
-};
-const WORD: Alphabet = Alphabet {
-    allows: |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'),
-    described: "letters, digits, `-`, `_` and `.`",
-};
-const IDENTIFIER: Alphabet =
-    Alphabet { allows: |byte| byte.is_ascii_alphanumeric() || byte == b'_', described: "letters, digits and `_`" };
-const HEADER: Alphabet =
-    Alphabet { allows: |byte| byte.is_ascii_alphanumeric() || byte == b'-', described: "letters, digits and `-`" };
-const URL_PATH: Alphabet = Alphabet {
-    allows: |byte| byte.is_ascii_alphanumeric() || b"/-._~%!$&'()*+,;=:".contains(&byte),
-    described: "letters, digits and the punctuation of a URL's path",
-};
+impl Alphabet {
+    /// Lower-case letters, digits, and these.
+    const fn with(mut others: &[u8], described: &'static str) -> Self {
+        let (mut allows, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            allows[byte as usize] = byte.is_ascii_lowercase() || byte.is_ascii_digit();
+            byte += 1;
+        }
+        while let [first, rest @ ..] = others {
+            allows[*first as usize] = true;
+            others = rest;
+        }
+        Self { allows, described }
+    }
+
+    const fn in_any_case(mut self) -> Self {
+        let mut byte = b'A';
+        while byte <= b'Z' {
+            self.allows[byte as usize] = true;
+            byte += 1;
+        }
+        self
+    }
+}
+
+static LABEL: Alphabet = Alphabet::with(b"-", "lower-case letters, digits and `-`");
+static DOMAIN: Alphabet = Alphabet::with(b"-.", "lower-case letters, digits, `-` and `.`");
+static WORD: Alphabet = Alphabet::with(b"-_.", "letters, digits, `-`, `_` and `.`").in_any_case();
+static IDENTIFIER: Alphabet = Alphabet::with(b"_", "letters, digits and `_`").in_any_case();
+static HEADER: Alphabet = Alphabet::with(b"-", "letters, digits and `-`").in_any_case();
+static URL_PATH: Alphabet =
+    Alphabet::with(b"/-._~%!$&'()*+,;=:", "letters, digits and the punctuation of a URL's path").in_any_case();
 
 /// `web-1`: RFC 1123.
 pub(crate) fn dns_label(text: &str) -> Result<(), Flaw> {
@@ -70,8 +82,9 @@ pub(crate) fn fully_qualified_domain(text: &str) -> Result<(), Flaw> {
 /// `app` or `example.com/app`: the key of a label, and much else.
 pub(crate) fn qualified_name(text: &str) -> Result<(), Flaw> {
     let mut name = Part::whole(text, "a name like `app` or `example.com/app`");
-    if let Some((prefix, rest)) = text.split_once('/') {
-        name.refuse(rest.contains('/'), "has more than one `/`")?;
+    if let Some(slash) = text.bytes().position(|byte| byte == b'/') {
+        let (prefix, rest) = (&text[..slash], &text[slash + 1..]);
+        name.refuse(rest.as_bytes().contains(&b'/'), "has more than one `/`")?;
         name.part(prefix, "the part before `/`").subdomain()?;
         name = name.part(rest, "the part after `/`");
     }
@@ -113,7 +126,7 @@ pub(crate) fn config_key(text: &str) -> Result<(), Flaw> {
 pub(crate) fn path_segment(text: &str) -> Result<(), Flaw> {
     let name = Part::whole(text, "usable as a name");
     name.refuse(matches!(text, "." | ".."), "cannot be `.` or `..`")?;
-    name.refuse(text.contains(['/', '%']), "cannot contain `/` or `%`")
+    name.refuse(text.bytes().any(|byte| matches!(byte, b'/' | b'%')), "cannot contain `/` or `%`")
 }
 
 /// `my_name`
@@ -178,7 +191,7 @@ impl<'a> Part<'a> {
     #[inline(always)]
     fn made_of(self, alphabet: &Alphabet) -> Result<Self, Flaw> {
         self.refuse(self.text.is_empty(), "is empty")?;
-        match self.text.bytes().position(|byte| !(alphabet.allows)(byte)) {
+        match self.text.bytes().position(|byte| !alphabet.allows[usize::from(byte)]) {
             Some(at) => Err(self.stray_character(at, alphabet)),
             None => Ok(self),
         }
@@ -210,7 +223,11 @@ impl<'a> Part<'a> {
 
     fn subdomain(self) -> Result<(), Flaw> {
         self.made_of(&DOMAIN)?.at_most(LONGEST_DOMAIN)?.alphanumeric_ends()?;
-        let bare_dot = self.text.as_bytes().windows(2).any(|pair| matches!(pair, b".." | b".-" | b"-."));
+        let bare_dot = {
+            // Of the allowed bytes, `-` and `.` alone are below `0`. Without a branch, the fold is quicker than a search.
+            let is_bare = |pair: &[u8]| (pair[0] < b'0') & (pair[1] < b'0') & (pair[0].max(pair[1]) == b'.');
+            self.text.as_bytes().windows(2).fold(false, |found, pair| found | is_bare(pair))
+        };
         self.refuse(bare_dot, "needs a letter or digit on both sides of each `.`")
     }
 }

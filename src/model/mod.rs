@@ -98,6 +98,11 @@ impl Model {
         &self.names[stretch.start as usize..][..stretch.len as usize]
     }
 
+    #[inline]
+    fn name_bytes(&self, stretch: Stretch) -> &[u8] {
+        &self.names.as_bytes()[stretch.start as usize..][..stretch.len as usize]
+    }
+
     fn constant(&self, index: u32) -> Option<Node<'_>> {
         let (tree, ids) = self.constants.as_ref()?;
         Some(tree.node(*ids.get(index as usize)?))

@@ -5,6 +5,7 @@ use std::fmt;
 use super::table::{FieldRow, TypeRow, tag};
 use super::{Codec, Keywords, ListType, Model, Others, Shape, TypeId, ValidationRule};
 use crate::document::{Node, NodeId};
+use crate::format::words;
 
 /// One type of a model.
 #[derive(Clone, Copy)]
@@ -50,7 +51,12 @@ impl<'m> Type<'m> {
 
     #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
-        let row = self.rows_named(name).find(|row| row.releases & self.model.release != 0)?;
+        let is_served = |row: &&FieldRow| row.releases & self.model.release != 0;
+        // Nearly always the first row of its tag is the one.
+        let (tag, rows) = (tag(name), self.field_rows());
+        let first = rows.get(rows.partition_point(|row| row.tag < tag)).filter(|row| row.tag == tag)?;
+        let is_first = is_served(&first) && words::same(self.model.name_bytes(first.name), name.as_bytes());
+        let row = if is_first { first } else { self.rows_named(name).find(is_served)? };
         Some(self.model.get(row.type_id))
     }
 

@@ -3,6 +3,7 @@
 use super::scanner::{Scanner, is_marker};
 use super::unfold;
 use crate::document::{Span, Style};
+use crate::format::words;
 
 /// libyaml looks this far for the colon after a key.
 const LONGEST_KEY: usize = 1024;
@@ -27,7 +28,6 @@ impl ByteSet {
 }
 
 static INDICATORS: ByteSet = ByteSet::of(b"-?:,[]{}#&*!|>%@` \t\r\n\0");
-static BLOCK_STOPS: ByteSet = ByteSet::of(b":#\t\r\n");
 
 #[derive(Clone, Copy)]
 pub(super) struct Scalar {
@@ -47,17 +47,23 @@ impl Scalar {
 
 impl Scanner<'_> {
     /// A quoted scalar, or the first line of a plain one, and the spaces after it.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self) -> Option<Scalar> {
-        self.scalar_until(&BLOCK_STOPS)
+        self.scalar_with(words::first_colon_hash_or_control)
     }
 
-    #[inline]
     pub fn scalar_until(&mut self, stops: &ByteSet) -> Option<Scalar> {
+        self.scalar_with(|rest| rest.iter().take_while(|&&byte| !stops.has(byte)).count())
+    }
+
+    /// `next_stop` finds the first byte at which a plain scalar may end.
+    #[inline(always)]
+    fn scalar_with(&mut self, next_stop: impl Fn(&[u8]) -> usize) -> Option<Scalar> {
         match self.peek() {
             quote @ (b'"' | b'\'') => self.quoted(quote),
-            first if !INDICATORS.has(first) => Some(self.plain_line(stops)),
-            b'-' | b'?' | b':' if !self.is_blank_at(self.at + 1) => Some(self.plain_line(stops)),
+            first if !INDICATORS.has(first) || (b"-?:".contains(&first) && !self.is_blank_at(self.at + 1)) => {
+                Some(self.plain_line(next_stop))
+            }
             _ => None,
         }
     }
@@ -69,11 +75,11 @@ impl Scanner<'_> {
         self.at - start < LONGEST_KEY && (scalar.text.is_some() || !self.source[start..self.at].contains('\n'))
     }
 
-    #[inline]
-    fn plain_line(&mut self, stops: &ByteSet) -> Scalar {
+    #[inline(always)]
+    fn plain_line(&mut self, next_stop: impl Fn(&[u8]) -> usize) -> Scalar {
         let (start, mut end) = (self.at, self.at);
         loop {
-            end += self.count_while(end, |byte| !stops.has(byte));
+            end += next_stop(self.source.as_bytes().get(end..).unwrap_or_default());
             match self.byte_at(end) {
                 b':' if !self.is_blank_at(end + 1) => end += 1,
                 b'#' if self.byte_at(end.wrapping_sub(1)) != b' ' => end += 1,
@@ -91,7 +97,7 @@ impl Scanner<'_> {
     pub fn continue_plain(&mut self, first: Scalar, parent: isize) -> Option<Scalar> {
         let mut span = first.span;
         loop {
-            span.end = self.plain_line(&BLOCK_STOPS).span.end;
+            span.end = self.plain_line(words::first_colon_hash_or_control).span.end;
             if self.next_line()? || self.indent <= parent {
                 break;
             }

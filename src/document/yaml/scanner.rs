@@ -6,6 +6,8 @@ use super::scalars::Scalar;
 use crate::document::compose::{Composer, Text};
 use crate::document::{Position, Span, Style, ValueKind};
 
+use crate::format::words;
+
 /// The indentation of the end of the document, and of the root's parent.
 const OUTSIDE: isize = -1;
 
@@ -152,9 +154,9 @@ impl<'s> Scanner<'s> {
     }
 
     /// Reads an anchor and a local tag, if they follow on this line.
-    #[inline]
+    #[inline(always)]
     pub fn properties(&mut self) -> Option<Properties<'s>> {
-        let start = self.at + self.count_while(self.at, |byte| byte == b' ');
+        let start = self.at + words::leading_spaces(self.rest());
         if matches!(self.byte_at(start), b'!' | b'&') { self.properties_at(start) } else { Some(Properties::NONE) }
     }
 
@@ -194,7 +196,7 @@ impl<'s> Scanner<'s> {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, scalar: Scalar, properties: Properties<'s>) -> Option<()> {
         let text = scalar.text.map_or(Text::Rewritten(&self.rewritten), Text::Source);
         let span = Span { start: properties.span.unwrap_or(scalar.span).start, end: scalar.span.end };
@@ -206,7 +208,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Whether the colon that makes `scalar` a key comes next.
-    #[inline]
+    #[inline(always)]
     fn is_after_key(&self, scalar: Scalar) -> bool {
         self.peek() == b':' && self.is_blank_at(self.at + 1) && self.may_be_key(scalar)
     }
@@ -217,14 +219,14 @@ impl<'s> Scanner<'s> {
     }
 
     /// Leaves a line that has at most a comment left, for the next content. Tells whether it met a comment.
-    #[inline]
+    #[inline(always)]
     pub fn next_line(&mut self) -> Option<bool> {
         let has_comment = self.end_line()?;
         Some(self.skip_to_content()? || has_comment)
     }
 
     /// Moves to the start of the next line. Tells whether this one ended in a comment.
-    #[inline]
+    #[inline(always)]
     pub fn end_line(&mut self) -> Option<bool> {
         self.skip_spaces();
         let byte = self.peek();
@@ -238,7 +240,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// From the start of a line, passes blank lines, comments and indentation. Tells whether it met a comment.
-    #[inline]
+    #[inline(always)]
     fn skip_to_content(&mut self) -> Option<bool> {
         let mut met_comment = false;
         loop {
@@ -258,9 +260,9 @@ impl<'s> Scanner<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn skip_spaces(&mut self) {
-        self.at += self.count_while(self.at, |byte| byte == b' ');
+        self.at += words::leading_spaces(self.rest());
     }
 
     #[inline]
