@@ -156,7 +156,7 @@ impl<'a> Cursor<'a> {
         self.is_present().then_some(self.node)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn str(self) -> Option<&'a str> {
         let node = self.node()?;
         node.as_str().or_else(|| node.is_key().then(|| node.text()))

@@ -66,8 +66,8 @@ fn json_boundaries(bytes: &[u8], from: usize) -> impl DoubleEndedIterator<Item =
 pub(super) fn last_cut(bytes: &[u8], from: usize, syntax: Syntax) -> Option<(usize, Syntax)> {
     let whole_separator = |at: usize| Some(at + separator_length(&bytes[at..])?).filter(|&end| bytes[end - 1] == b'\n');
     // A directive stays with its document, which decides whether it is a fault.
-    let cuts = separators(&bytes[from..]).map(|at| from + at).filter(|&at| !ends_with_directive(&bytes[..at]));
-    if let Some(end) = cuts.filter_map(whole_separator).last() {
+    let last_first = memchr::memmem::rfind_iter(&bytes[from..], "\n---").map(|at| from + at + 1);
+    if let Some(end) = last_first.filter(|&at| !ends_with_directive(&bytes[..at])).find_map(whole_separator) {
         return Some((end, Syntax::Yaml));
     }
     if syntax == Syntax::Yaml {

@@ -94,7 +94,7 @@ impl<'a> Engine<'a> {
     }
 
     fn check_batch(&self, batch: &Batch, number: u32, place: Place<'_>) -> Outcome {
-        let mut outcome = Outcome::default();
+        let mut outcome = Outcome::with_room();
         for document in batch.documents() {
             self.validator.check_document(document, place, &mut outcome);
         }

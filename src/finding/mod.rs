@@ -98,7 +98,8 @@ impl Region {
         let is_bulky = node.is_collection() || node.span().start == node.span().end;
         let first_key = || node.pairs().next().map(|(key, _)| key);
         let marked = if is_bulky { node.key().or_else(first_key).unwrap_or(node) } else { node };
-        Self { start: marked.position(), end: marked.tree().position(marked.span().end) }
+        let start = marked.position();
+        Self { start, end: start.after(marked.source().as_bytes()) }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Where a finding would stand, remembered after its tree is gone.
 
-use std::fmt::Write;
-
 use super::{Finding, Region};
 use crate::document::{FieldPath, Node, Step};
 
@@ -24,13 +22,13 @@ impl Place {
     }
 
     fn pack(node: Node<'_>, mut steps: String) -> Self {
+        let mut number = itoa::Buffer::new();
         for step in node.lineage() {
-            // Writing to a string cannot fail.
-            let _ = match (step.key(), step.index()) {
-                (Some(key), _) => write!(steps, "{}:{}", key.text().len(), key.text()),
-                (_, Some(index)) => write!(steps, "{index}]"),
-                _ => Ok(()),
-            };
+            match (step.key(), step.index()) {
+                (Some(key), _) => steps.extend([number.format(key.text().len()), ":", key.text()]),
+                (_, Some(index)) => steps.extend([number.format(index), "]"]),
+                _ => {}
+            }
         }
         Self { region: Region::of(node), steps: steps.as_str().into() }
     }

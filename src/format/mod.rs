@@ -8,6 +8,7 @@ pub(crate) mod openapi;
 pub(crate) mod pattern;
 pub(crate) mod quantity;
 pub(crate) mod semver;
+mod tidy;
 pub(crate) mod time;
 pub(crate) mod url;
 pub(crate) mod words;

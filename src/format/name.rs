@@ -1,6 +1,7 @@
 //! The kinds of names that Kubernetes knows.
 
 use super::Flaw;
+use super::tidy::Tidy;
 use crate::wording::quote;
 
 const LONGEST_LABEL: usize = 63;
@@ -47,6 +48,9 @@ static URL_PATH: Alphabet =
 
 /// `web-1`: RFC 1123.
 pub(crate) fn dns_label(text: &str) -> Result<(), Flaw> {
+    if Tidy::of(text).is_some_and(|tidy| tidy.dots == 0 && tidy.slashes == 0) {
+        return Ok(());
+    }
     let part = Part::whole(text, "a DNS label");
     part.made_of(&LABEL)?.at_most(LONGEST_LABEL)?.alphanumeric_ends()
 }
@@ -59,6 +63,9 @@ pub(crate) fn dns_1035_label(text: &str) -> Result<(), Flaw> {
 
 /// `web.example.com`. Only the whole has a length limit.
 pub(crate) fn dns_subdomain(text: &str) -> Result<(), Flaw> {
+    if Tidy::of(text).is_some_and(|tidy| tidy.slashes == 0) {
+        return Ok(());
+    }
     Part::whole(text, "a DNS name").subdomain()
 }
 
@@ -81,10 +88,12 @@ pub(crate) fn fully_qualified_domain(text: &str) -> Result<(), Flaw> {
 
 /// `app` or `example.com/app`: the key of a label, and much else.
 pub(crate) fn qualified_name(text: &str) -> Result<(), Flaw> {
+    if Tidy::of(text).is_some_and(|tidy| tidy.slashes <= 1) {
+        return Ok(());
+    }
     let mut name = Part::whole(text, "a name like `app` or `example.com/app`");
-    if let Some(slash) = text.bytes().position(|byte| byte == b'/') {
-        let (prefix, rest) = (&text[..slash], &text[slash + 1..]);
-        name.refuse(rest.as_bytes().contains(&b'/'), "has more than one `/`")?;
+    if let Some((prefix, rest)) = text.split_once('/') {
+        name.refuse(rest.contains('/'), "has more than one `/`")?;
         name.part(prefix, "the part before `/`").subdomain()?;
         name = name.part(rest, "the part after `/`");
     }
@@ -223,11 +232,7 @@ impl<'a> Part<'a> {
 
     fn subdomain(self) -> Result<(), Flaw> {
         self.made_of(&DOMAIN)?.at_most(LONGEST_DOMAIN)?.alphanumeric_ends()?;
-        let bare_dot = {
-            // Of the allowed bytes, `-` and `.` alone are below `0`. Without a branch, the fold is quicker than a search.
-            let is_bare = |pair: &[u8]| (pair[0] < b'0') & (pair[1] < b'0') & (pair[0].max(pair[1]) == b'.');
-            self.text.as_bytes().windows(2).fold(false, |found, pair| found | is_bare(pair))
-        };
+        let bare_dot = self.text.as_bytes().windows(2).any(|pair| matches!(pair, b".." | b".-" | b"-."));
         self.refuse(bare_dot, "needs a letter or digit on both sides of each `.`")
     }
 }

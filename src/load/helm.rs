@@ -8,6 +8,9 @@ use super::files::normalized;
 
 /// The template named by the `# Source:` comment that Helm puts at the top of each document.
 pub(crate) fn template_of(document: &str) -> Option<&str> {
+    if !document.starts_with(['#', '\n', '\r']) {
+        return None;
+    }
     let mut header = document.lines().take_while(|line| line.is_empty() || line.starts_with(['#', '-']));
     header.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim)
 }

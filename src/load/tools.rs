@@ -26,12 +26,14 @@ const EDITOR_SETTINGS: [&str; 7] =
     [".devcontainer", ".eslintrc", ".vscode", ".zed", "devcontainer", "jsconfig", "tsconfig"];
 
 pub(crate) fn is_settings_object(object: Node<'_>, api_version: &str, kind: &str) -> bool {
-    let group = api_version.split('/').next().unwrap_or_default();
+    let group = &api_version[..api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)];
     let is_within =
         |domain: &&str| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     let is_kubeconfig = (api_version, kind) == ("v1", "Config");
     let local = object.find(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
-    is_kubeconfig || GROUPS.iter().any(is_within) || local.is_some_and(|value| value.text() != "false")
+    is_kubeconfig
+        || (!group.is_empty() && GROUPS.iter().any(is_within))
+        || local.is_some_and(|value| value.text() != "false")
 }
 
 pub(super) fn is_editor_settings(file: &Path) -> bool {

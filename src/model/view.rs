@@ -1,6 +1,7 @@
 //! Reading a type.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::table::{FieldRow, TypeRow, tag};
 use super::{Codec, Keywords, ListType, Model, Others, Shape, TypeId, ValidationRule};
@@ -52,9 +53,8 @@ impl<'m> Type<'m> {
     #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
         let is_served = |row: &&FieldRow| row.releases & self.model.release != 0;
-        // Nearly always the first row of its tag is the one.
-        let (tag, rows) = (tag(name), self.field_rows());
-        let first = rows.get(rows.partition_point(|row| row.tag < tag)).filter(|row| row.tag == tag)?;
+        // Few fields of one type share a tag.
+        let first = self.row_tagged(tag(name))?;
         let is_first = is_served(&first) && words::same(self.model.name_bytes(first.name), name.as_bytes());
         let row = if is_first { first } else { self.rows_named(name).find(is_served)? };
         Some(self.model.get(row.type_id))
@@ -167,6 +167,19 @@ impl<'m> Type<'m> {
     fn field_rows(self) -> &'m [FieldRow] {
         let stretch = self.row().fields;
         &self.model.fields[stretch.start as usize..][..stretch.len as usize]
+    }
+
+    /// Some row with this tag. A search is a chain of loads that miss the cache, so its result is kept as a hint.
+    #[inline]
+    fn row_tagged(self, tag: u32) -> Option<&'m FieldRow> {
+        static HINTS: [AtomicU8; 4096] = [const { AtomicU8::new(0) }; 4096];
+        let hint = &HINTS[((tag ^ self.id.0.rotate_left(13)).wrapping_mul(0x9E37_79B9) >> 20) as usize];
+        let rows = self.field_rows();
+        let tagged = |place: usize| rows.get(place).filter(|row| row.tag == tag);
+        tagged(hint.load(Relaxed).into()).or_else(|| {
+            let place = rows.partition_point(|row| row.tag < tag);
+            tagged(place).inspect(|_| hint.store(place as u8, Relaxed))
+        })
     }
 
     /// More than one only where bundled releases give the field different types.

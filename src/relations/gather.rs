@@ -10,7 +10,7 @@ use crate::finding::{Place, Region};
 
 /// The facts of one object. `complete` says that the input is a whole release, so all that it names must be there.
 pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: bool) -> Option<Facts> {
-    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+    let group = &api_version[..api_version.bytes().rposition(|byte| byte == b'/').unwrap_or(0)];
     let metadata = object.get("metadata");
     let field = |key| metadata?.get(key);
     let (name, namespace) = (field("name"), Namespace::of(field("namespace")).unwrap_or(Namespace::UNWRITTEN));

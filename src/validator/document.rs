@@ -60,7 +60,7 @@ impl Validator {
         if crate::cloudformation::is_template(tree.root()) {
             return self.draft_template(tree, place, outcome);
         }
-        let mut drafts = Vec::new();
+        let mut drafts = Vec::with_capacity(1);
         for object in schema::objects(tree.root()) {
             drafts.push(self.draft(object, tree, place, outcome.entries.len() + drafts.len(), outcome));
         }

@@ -53,6 +53,11 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    /// For the objects of a typical file, which then need no reallocation.
+    pub fn with_room() -> Self {
+        Self { entries: Vec::with_capacity(16), facts: Vec::with_capacity(16), ..Self::default() }
+    }
+
     pub fn failure(failure: String) -> Self {
         Self { failures: vec![failure], ..Self::default() }
     }
