@@ -47,7 +47,17 @@ impl<'s> Composer<'s> {
         self.anchors.insert(name.into(), self.builder.next_id());
     }
 
+    /// A plain scalar that is a slice of the source.
     #[inline(always)]
+    pub fn plain(&mut self, span: Span) {
+        let first = self.source.as_bytes().get(span.start as usize).copied().unwrap_or_default();
+        if scalar::is_surely_string(first, (span.end - span.start) as usize) {
+            self.push(ValueKind::String, Style::Plain, Text::Source(span), span);
+        } else {
+            self.scalar(Style::Plain, Text::Source(span), span);
+        }
+    }
+
     pub fn scalar(&mut self, style: Style, text: Text<'_>, span: Span) {
         let written = self.read(text);
         let kind = if style == Style::Plain { scalar::kind_of(written) } else { ValueKind::String };

@@ -17,6 +17,14 @@ pub(super) fn kind_of(text: &str) -> ValueKind {
     }
 }
 
+/// Whether a plain scalar that starts with `first` is ordinary text, as far as its length can tell.
+#[inline(always)]
+pub(super) fn is_surely_string(first: u8, length: usize) -> bool {
+    // Of those that start with a letter, `false` is the longest that is something else.
+    first.is_ascii_alphabetic()
+        && (length > 5 || !matches!(first.to_ascii_lowercase(), b'y' | b'n' | b't' | b'f' | b'o'))
+}
+
 fn word_kind(text: &str) -> ValueKind {
     match text {
         "~" | "null" | "Null" | "NULL" => ValueKind::Null,

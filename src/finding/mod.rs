@@ -14,7 +14,7 @@ pub(crate) use rule::{Rule, rules};
 use crate::document::{FieldPath, Node, Position, ValueKind};
 
 /// Whether a finding fails its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {

@@ -121,7 +121,7 @@ impl<'a> Row<'a> {
         }
         if !self.reported.versions.is_empty() {
             let versions: Vec<_> = self.reported.versions.iter().map(ToString::to_string).collect();
-            headline += &format!(" (on Kubernetes {})", versions.join(", "));
+            headline += &format!(" (applies to {})", versions.join(", "));
         }
         headline
     }

@@ -7,6 +7,7 @@ mod libyaml;
 mod scalars;
 mod scanner;
 mod unfold;
+mod usual;
 
 #[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;

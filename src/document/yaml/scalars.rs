@@ -6,7 +6,7 @@ use crate::document::{Span, Style};
 use crate::format::words;
 
 /// libyaml looks this far for the colon after a key.
-const LONGEST_KEY: usize = 1024;
+pub(super) const LONGEST_KEY: usize = 1024;
 
 /// A set of bytes that is tested with one load.
 pub(super) struct ByteSet([bool; 256]);
@@ -22,7 +22,7 @@ impl ByteSet {
     }
 
     #[inline]
-    fn has(&self, byte: u8) -> bool {
+    pub fn has(&self, byte: u8) -> bool {
         self.0[usize::from(byte)]
     }
 }

@@ -127,16 +127,20 @@ impl<'s> Scanner<'s> {
     fn mapping(&mut self, first_key: Scalar, properties: Properties<'s>) -> Option<()> {
         let column = (first_key.span.start as usize - self.line_start) as isize;
         self.open(ValueKind::Object, first_key.span.start as usize, properties)?;
-        let mut key = first_key;
+        self.emit(first_key, Properties::NONE)?;
         loop {
-            self.emit(key, Properties::NONE)?;
             self.at += 1;
-            self.node(column, Place::Value)?;
+            if self.usual_value(column).is_none() {
+                self.node(column, Place::Value)?;
+            }
             if self.indent != column {
                 self.composer.close();
                 return (self.indent < column).then_some(());
             }
-            key = self.scalar().filter(|&key| self.is_after_key(key))?;
+            if self.usual_key().is_none() {
+                let key = self.scalar().filter(|&key| self.is_after_key(key))?;
+                self.emit(key, Properties::NONE)?;
+            }
         }
     }
 
@@ -154,7 +158,7 @@ impl<'s> Scanner<'s> {
     }
 
     /// Reads an anchor and a local tag, if they follow on this line.
-    #[inline(always)]
+    #[inline]
     pub fn properties(&mut self) -> Option<Properties<'s>> {
         let start = self.at + words::leading_spaces(self.rest());
         if matches!(self.byte_at(start), b'!' | b'&') { self.properties_at(start) } else { Some(Properties::NONE) }
@@ -196,7 +200,7 @@ impl<'s> Scanner<'s> {
         Some(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn emit(&mut self, scalar: Scalar, properties: Properties<'s>) -> Option<()> {
         let text = scalar.text.map_or(Text::Rewritten(&self.rewritten), Text::Source);
         let span = Span { start: properties.span.unwrap_or(scalar.span).start, end: scalar.span.end };

@@ -109,7 +109,18 @@ struct Walker<'s, 'a> {
 }
 
 impl<'a> Walker<'_, 'a> {
+    #[inline(always)]
     fn value(&mut self, visit: &Visit<'_, 'a>) {
+        // Most values are strings of which nothing more is asked.
+        let Visit { node, expected, .. } = *visit;
+        let is_any_string =
+            expected.shape() == Shape::String && expected.codec() == Codec::Plain && expected.keywords().is_none();
+        if !(is_any_string && node.kind() == ValueKind::String) {
+            self.any_value(visit);
+        }
+    }
+
+    fn any_value(&mut self, visit: &Visit<'_, 'a>) {
         let Visit { node, expected, .. } = *visit;
         if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) {
             return self.note(Outcome::Unsure);
