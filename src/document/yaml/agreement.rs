@@ -108,4 +108,9 @@ mod tests {
             assert!(check(&format!("first: &a x\nlist:\n- key: {scalar}\n")), "{scalar}");
         }
     }
+
+    #[test]
+    fn indented_dots_are_text_and_no_end_marker() {
+        assert!(super::check("   ...\n % a\n"));
+    }
 }
