@@ -115,5 +115,5 @@ fn installation_from_git_and_from_the_package() {
 #[test]
 #[ignore = "needs actionlint"]
 fn the_workflows_pass_actionlint() {
-    tool(Path::new(REPOSITORY), "actionlint -verbose").expect(0, "Found 0 errors");
+    tool(Path::new(REPOSITORY), "actionlint -verbose").expect(0, "Found total 0 errors");
 }
