@@ -110,7 +110,8 @@ mod tests {
     }
 
     #[test]
-    fn indented_dots_are_text_and_no_end_marker() {
+    fn indented_dots_and_wide_spaces_are_text() {
+        assert!(super::check("\u{3000}%\n"));
         assert!(super::check("   ...\n % a\n"));
     }
 }

@@ -158,15 +158,17 @@ const BREAKS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
 /// The first thing from `from` on that is no comment and no end marker.
 fn first_content(source: &str, from: usize) -> Option<usize> {
-    let mut rest = source.get(from..)?.trim_start_matches('\u{feff}').trim_start();
+    // Unicode's other spaces are text to YAML.
+    let is_blank = |c: char| matches!(c, ' ' | '\t') || BREAKS.contains(&c);
+    let mut rest = source.get(from..)?.trim_start_matches('\u{feff}').trim_start_matches(is_blank);
     // Anywhere but at the start of a line, and with anything joined to them, three dots are text.
     let is_end_marker = |rest: &str| {
         let before = &source[..source.len() - rest.len()];
         (before.is_empty() || before.ends_with(BREAKS))
-            && rest.strip_prefix("...").is_some_and(|after| after.chars().next().is_none_or(char::is_whitespace))
+            && rest.strip_prefix("...").is_some_and(|after| after.chars().next().is_none_or(is_blank))
     };
     while rest.starts_with('#') || is_end_marker(rest) {
-        rest = rest.split_once(BREAKS)?.1.trim_start();
+        rest = rest.split_once(BREAKS)?.1.trim_start_matches(is_blank);
     }
     (!rest.is_empty()).then(|| source.len() - rest.len())
 }
