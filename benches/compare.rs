@@ -12,9 +12,9 @@ use clap::Parser;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
-/// Each program runs at least `ROUNDS` times and for this long. The median counts.
-const LEAST_TIME: Duration = Duration::from_secs(2);
-const ROUNDS: usize = 3;
+/// In each round, each program runs again and again for at least this long. The median of all its runs counts.
+const TURN: Duration = Duration::from_millis(500);
+const ROUNDS: usize = 5;
 
 #[derive(Parser)]
 struct Options {
@@ -39,7 +39,7 @@ struct Case {
     has_peer: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Cost {
     time: Duration,
     peak_kib: Option<u64>,
@@ -50,9 +50,10 @@ fn main() -> Fallible<()> {
     let threads = std::thread::available_parallelism()?.get();
     println!("| Input | kubeconform | validate | Ratio | One thread | Reading alone |\n|---|---|---|---|---|---|");
     for case in cases(&options) {
-        let ours = measure(&case, &ours(&options, &case, threads))?;
-        let alone = measure(&case, &self::ours(&options, &case, 1))?;
-        let peer = case.has_peer.then(|| measure(&case, &peer(&options, threads))).transpose()?;
+        let mut programs = vec![ours(&options, &case, threads), ours(&options, &case, 1)];
+        programs.extend(case.has_peer.then(|| peer(&options, threads)));
+        let costs = measure(&case, &programs)?;
+        let (ours, alone, peer) = (costs[0], costs[1], costs.get(2).copied());
         let ratio = |other: Cost| other.time.as_secs_f64() / ours.time.as_secs_f64();
         let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer)))).unwrap_or_default();
         let start = Instant::now();
@@ -95,19 +96,30 @@ fn peer(options: &Options, threads: usize) -> Vec<String> {
     vec!["kubeconform".to_owned(), "-strict".to_owned(), format!("-n={threads}"), location]
 }
 
-fn measure(case: &Case, program: &[String]) -> Fallible<Cost> {
-    let (start, mut times) = (Instant::now(), Vec::new());
-    while times.len() < ROUNDS || start.elapsed() < LEAST_TIME {
-        times.push(run(case, program)?);
+/// The programs take turns, so that a machine whose speed drifts slows them alike.
+fn measure(case: &Case, programs: &[Vec<String>]) -> Fallible<Vec<Cost>> {
+    let mut times = vec![Vec::new(); programs.len()];
+    for _ in 0..ROUNDS {
+        for (program, times) in programs.iter().zip(&mut times) {
+            let start = Instant::now();
+            while start.elapsed() < TURN {
+                times.push(run(case, program)?);
+            }
+        }
     }
-    times.sort();
-    // GNU time tells the peak memory, in a run of its own since it adds to the wall time.
-    let log = tempfile::NamedTempFile::new()?;
+    let cost = |(program, mut times): (&Vec<String>, Vec<Duration>)| {
+        times.sort();
+        Cost { time: times[times.len() / 2], peak_kib: peak_kib(case, program) }
+    };
+    Ok(programs.iter().zip(times).map(cost).collect())
+}
+
+/// From GNU time, if it is there, in a run of its own since it adds to the wall time.
+fn peak_kib(case: &Case, program: &[String]) -> Option<u64> {
+    let log = tempfile::NamedTempFile::new().ok()?;
     let timed = ["time", "--quiet", "--format=%M", &format!("--output={}", log.path().display())].map(str::to_owned);
-    let peak_kib = run(case, &[&timed, program].concat())
-        .ok()
-        .and_then(|_| std::fs::read_to_string(log.path()).ok()?.trim().parse().ok());
-    Ok(Cost { time: times[times.len() / 2], peak_kib })
+    run(case, &[&timed, program].concat()).ok()?;
+    std::fs::read_to_string(log.path()).ok()?.trim().parse().ok()
 }
 
 fn run(case: &Case, program: &[String]) -> Fallible<Duration> {
