@@ -96,7 +96,7 @@ impl<'s> Composer<'s> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, kind: ValueKind, start: usize) -> Result<(), Fault> {
         if self.builder.depth() >= limits::DEPTH {
             return Err(limits::too_deep(start));

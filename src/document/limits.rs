@@ -8,6 +8,7 @@ pub(super) const DOCUMENT_BYTES: usize = 200 << 20;
 /// The text that the aliases of one document repeat.
 const ALIASED_BYTES: usize = 64 << 20;
 
+#[cold]
 pub(super) fn too_deep(offset: usize) -> Fault {
     Fault::limit(offset, format!("lists and mappings are nested deeper than the limit of {DEPTH} levels"))
 }

@@ -20,9 +20,24 @@ pub(super) fn kind_of(text: &str) -> ValueKind {
 /// Whether a plain scalar that starts with `first` is ordinary text, as far as its length can tell.
 #[inline(always)]
 pub(super) fn is_surely_string(first: u8, length: usize) -> bool {
-    // Of those that start with a letter, `false` is the longest that is something else.
-    first.is_ascii_alphabetic()
-        && (length > 5 || !matches!(first.to_ascii_lowercase(), b'y' | b'n' | b't' | b'f' | b'o'))
+    // For each first letter, the length of the longest word that is null or a boolean.
+    static LONGEST_OTHER: [u8; 128] = {
+        let mut lengths = [u8::MAX; 128];
+        let mut letter = b'a';
+        while letter <= b'z' {
+            let longest = match letter {
+                b'f' => "false".len(),
+                b'n' | b't' => "null".len(),
+                b'o' | b'y' => "off".len(),
+                _ => 0,
+            };
+            lengths[letter as usize] = longest as u8;
+            lengths[letter.to_ascii_uppercase() as usize] = longest as u8;
+            letter += 1;
+        }
+        lengths
+    };
+    LONGEST_OTHER.get(usize::from(first)).is_some_and(|&longest| length.min(u8::MAX.into()) > longest.into())
 }
 
 fn word_kind(text: &str) -> ValueKind {

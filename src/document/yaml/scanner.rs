@@ -125,19 +125,35 @@ impl<'s> Scanner<'s> {
     }
 
     fn mapping(&mut self, first_key: Scalar, properties: Properties<'s>) -> Option<()> {
-        let column = (first_key.span.start as usize - self.line_start) as isize;
         self.open(ValueKind::Object, first_key.span.start as usize, properties)?;
         self.emit(first_key, Properties::NONE)?;
+        self.entries(first_key.span)
+    }
+
+    #[inline(always)]
+    fn usual_mapping(&mut self, first_key: Span) -> Option<()> {
+        self.composer.open(ValueKind::Object, first_key.start as usize).ok()?;
+        self.composer.plain(first_key);
+        self.entries(first_key)
+    }
+
+    /// The rest of a mapping, from the colon after its first key.
+    fn entries(&mut self, first_key: Span) -> Option<()> {
+        let column = (first_key.start as usize - self.line_start) as isize;
         loop {
             self.at += 1;
-            if self.usual_value(column).is_none() {
+            if let Some(key) = self.usual_key_below(column) {
+                self.usual_mapping(key)?;
+            } else if self.usual_value(column).is_none() {
                 self.node(column, Place::Value)?;
             }
             if self.indent != column {
                 self.composer.close();
                 return (self.indent < column).then_some(());
             }
-            if self.usual_key().is_none() {
+            if let Some(key) = self.usual_key() {
+                self.composer.plain(key);
+            } else {
                 let key = self.scalar().filter(|&key| self.is_after_key(key))?;
                 self.emit(key, Properties::NONE)?;
             }
@@ -149,7 +165,11 @@ impl<'s> Scanner<'s> {
         self.open(ValueKind::Array, self.at, properties)?;
         loop {
             self.at += 1;
-            self.node(column, Place::Item)?;
+            if let Some(key) = self.usual_key_beside() {
+                self.usual_mapping(key)?;
+            } else if self.usual_value(column).is_none() {
+                self.node(column, Place::Item)?;
+            }
             if self.indent != column || !self.is_at_dash() {
                 self.composer.close();
                 return (self.indent <= column).then_some(());
@@ -158,12 +178,13 @@ impl<'s> Scanner<'s> {
     }
 
     /// Reads an anchor and a local tag, if they follow on this line.
-    #[inline]
+    #[inline(always)]
     pub fn properties(&mut self) -> Option<Properties<'s>> {
         let start = self.at + words::leading_spaces(self.rest());
         if matches!(self.byte_at(start), b'!' | b'&') { self.properties_at(start) } else { Some(Properties::NONE) }
     }
 
+    #[cold]
     fn properties_at(&mut self, start: usize) -> Option<Properties<'s>> {
         let (mut properties, mut has_anchor) = (Properties::NONE, false);
         self.at = start;
