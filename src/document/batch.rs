@@ -8,6 +8,7 @@ use super::split::{self, Documents, Syntax};
 use super::{Oddity, Position, SyntaxError, Tree, limits};
 
 const BATCH_BYTES: usize = 64 << 10;
+const SMALL_FILE_BYTES: usize = 16 << 10;
 /// How far a search goes back over text that it has seen, for a boundary that two reads cut in half.
 const OVERLAP: usize = 1024;
 
@@ -79,8 +80,7 @@ impl<R: Read> Batches<R> {
     fn fill(&mut self, mut reader: R) -> io::Result<Batch> {
         loop {
             let seen = self.pending.len();
-            self.pending.reserve(BATCH_BYTES);
-            let is_last = reader.by_ref().take(BATCH_BYTES as u64).read_to_end(&mut self.pending)? < BATCH_BYTES;
+            let is_last = read_piece(&mut reader, &mut self.pending)? < BATCH_BYTES;
             self.decoder.decode(&mut self.pending, seen, is_last);
             let syntax = *self.syntax.get_or_insert_with(|| Syntax::of(&self.pending));
             if is_last {
@@ -105,6 +105,27 @@ impl<R: Read> Batches<R> {
         self.origin = origin.after(&bytes);
         Batch::new(bytes, origin, syntax)
     }
+}
+
+/// Appends up to `BATCH_BYTES`, in fewer system calls than `read_to_end` makes. Less means that the stream is over.
+fn read_piece(reader: &mut impl Read, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    let start = buffer.len();
+    let mut filled = start;
+    buffer.reserve(BATCH_BYTES);
+    while filled < start + BATCH_BYTES {
+        if filled == buffer.len() {
+            // Room must be zeroed, and most files need little.
+            buffer.resize(if filled == 0 { SMALL_FILE_BYTES } else { start + BATCH_BYTES }, 0);
+        }
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(length) => filled += length,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    buffer.truncate(filled);
+    Ok(filled - start)
 }
 
 impl<R: Read> Iterator for Batches<R> {

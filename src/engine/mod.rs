@@ -70,7 +70,7 @@ impl<'a> Engine<'a> {
     fn check_source(&self, file: u32, source: &Source) -> Outcome {
         let place = Place { file, name: &source.name, role: &source.role };
         let outcome = match &source.origin {
-            Origin::Stdin => Ok(self.check_stream(io::stdin(), place)),
+            Origin::Stdin => Ok(self.check_stream(standard_input(), place)),
             Origin::File(path) => {
                 File::open(path).map(|file| self.check_stream(file, place)).map_err(|error| unreadable(place, &error))
             }
@@ -95,7 +95,8 @@ impl<'a> Engine<'a> {
 
     fn check_batch(&self, batch: &Batch, number: u32, place: Place<'_>) -> Outcome {
         let mut outcome = Outcome::with_room();
-        for document in batch.documents() {
+        // Parsing all of them first keeps the parser in the processor's caches.
+        for document in batch.documents().collect::<Vec<_>>() {
             self.validator.check_document(document, place, &mut outcome);
         }
         if self.fail_fast && outcome.entries.iter().any(|entry| entry.status() == Status::Invalid) {
@@ -123,6 +124,13 @@ fn in_order<T: Send>(mut pieces: impl Iterator<Item = T> + Send, check: impl Fn(
         .par_bridge()
         .for_each(|(number, piece)| ordered.put(number, check(piece)));
     ordered.finish()
+}
+
+fn standard_input() -> io::Stdin {
+    // In a pipe of the usual 64 KiB, every batch would wait for the writer to be scheduled. It may be no pipe at all.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20);
+    io::stdin()
 }
 
 /// A batch's place in the order of the input.

@@ -117,9 +117,12 @@ fn is_yaml_or_json(path: &Path) -> bool {
 pub(crate) fn walk(folder: &Path, excludes: &[Excludes]) -> impl Iterator<Item = Result<PathBuf, String>> + use<> {
     let excludes = excludes.to_vec();
     let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).ignore(false).git_global(false).require_git(false).sort_by_file_name(Ord::cmp);
+    builder.hidden(false).ignore(false).git_global(false).require_git(false);
+    // Within a folder this is the order of the names, which are slow to find in a path.
+    builder.sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()));
     builder.filter_entry(move |entry| {
-        entry.file_name() != ".git" && !excludes.iter().any(|excludes| excludes.cover(entry.path()))
+        let may_be_git = entry.path().as_os_str().as_encoded_bytes().ends_with(b".git");
+        !(may_be_git && entry.file_name() == ".git") && !excludes.iter().any(|excludes| excludes.cover(entry.path()))
     });
     builder.build().filter_map(|entry| match entry {
         Ok(entry) if !is_yaml_or_json(entry.path()) => None,

@@ -1,6 +1,7 @@
 //! Helm: the files of a chart, and the comments in what it renders.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use foldhash::HashMap;
 
@@ -18,7 +19,7 @@ pub(crate) fn template_of(document: &str) -> Option<&str> {
 /// Recognises a chart's own files, asking the disk once for each folder.
 #[derive(Default)]
 pub(super) struct Charts {
-    folders: HashMap<PathBuf, Folder>,
+    folders: HashMap<OsString, Folder>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,9 +34,9 @@ impl Charts {
     /// Whether `file` is a chart's description, values or template. Its `crds/` hold plain manifests.
     pub fn own(&mut self, file: &Path) -> bool {
         let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        match self.folders.get(folder).copied().unwrap_or_else(|| self.remember(folder)) {
-            Folder::ChartRoot => name == "Chart.yaml" || name.contains("values"),
+        let is_description = |name: &str| name == "Chart.yaml" || name.contains("values");
+        match self.folders.get(folder.as_os_str()).copied().unwrap_or_else(|| self.remember(folder)) {
+            Folder::ChartRoot => is_description(&file.file_name().unwrap_or_default().to_string_lossy()),
             Folder::Unrendered => true,
             Folder::Other => false,
         }
@@ -52,7 +53,7 @@ impl Charts {
             folder if is_chart(&folder) => Folder::ChartRoot,
             _ => Folder::Other,
         };
-        self.folders.insert(folder.to_owned(), sort);
+        self.folders.insert(folder.into(), sort);
         sort
     }
 }
