@@ -27,6 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         tables.read(&fs::read_to_string(file)?, 1 << index).map_err(|error| format!("{}: {error}", file.display()))?;
     }
     fs::write(Path::new(&env::var("OUT_DIR")?).join("kubernetes.rs"), tables.into_code(files.len()))?;
+    if env::var("TARGET")?.ends_with("-linux-gnu") && env::var("PROFILE")? == "release" {
+        // With the unwinder inside it, the command has one shared library less to load at each start.
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
+    }
     Ok(())
 }
 

@@ -65,7 +65,8 @@ fn queuing(queuing: Cursor<'_>) {
     let queues = queuing.field("queues").nonzero().within(1..=10_000_000, &RANGE);
     let hand = queuing.field("handSize").nonzero().at_least(1, &RANGE);
     let (Some(count), Some(size)) = (queues.int_or(64), hand.int_or(8)) else { return };
-    let most = count.min((60.0 / (count as f64).log2()) as i64);
+    // A hand is dealt from 60 bits of a hash.
+    let most = (1_i64 << 60).checked_ilog(count).map_or(count, |cards| count.min(cards.into()));
     if size > most {
         hand.report(&HAND_SIZE, format!("with {count} queues `handSize` must be {most} or less, not {size}"))
             .related(queues, "the number of queues")
