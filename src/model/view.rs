@@ -172,13 +172,19 @@ impl<'m> Type<'m> {
     /// Some row with this tag. A search is a chain of loads that miss the cache, so its result is kept as a hint.
     #[inline]
     fn row_tagged(self, tag: u32) -> Option<&'m FieldRow> {
-        static HINTS: [AtomicU8; 4096] = [const { AtomicU8::new(0) }; 4096];
-        let hint = &HINTS[((tag ^ self.id.0.rotate_left(13)).wrapping_mul(0x9E37_79B9) >> 20) as usize];
+        static HINTS: [AtomicU8; 1 << 14] = [const { AtomicU8::new(0) }; 1 << 14];
+        let hint = &HINTS[((tag ^ self.id.0.rotate_left(13)).wrapping_mul(0x9E37_79B9) >> 18) as usize];
         let rows = self.field_rows();
         let tagged = |place: usize| rows.get(place).filter(|row| row.tag == tag);
-        tagged(hint.load(Relaxed).into()).or_else(|| {
+        let hinted = hint.load(Relaxed);
+        tagged(hinted.into()).or_else(|| {
             let place = rows.partition_point(|row| row.tag < tag);
-            tagged(place).inspect(|_| hint.store(place as u8, Relaxed))
+            // Written once, or threads would keep taking the cache line from each other.
+            tagged(place).inspect(|_| {
+                if hinted == 0 {
+                    hint.store(place as u8, Relaxed);
+                }
+            })
         })
     }
 
