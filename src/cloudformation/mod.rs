@@ -91,8 +91,8 @@ pub(crate) fn check<'a>(
         let help = "errors are reported as warnings, since the macro may mend them";
         own.findings.push(not_checked(transform, "what this macro makes of the template").with_help(help));
     }
-    for (key, finding) in crate::schema::duplicate_keys(root.tree()) {
-        let owner = template.resource_around(key).and_then(|index| resources.get_mut(index));
+    for (resource, finding) in crate::schema::duplicate_keys(root, |key| template.resource_around(key)) {
+        let owner = resource.and_then(|index| resources.get_mut(index));
         owner.unwrap_or(&mut own).findings.push(finding);
     }
     if template.is_exhausted() {

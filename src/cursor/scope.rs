@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Cursor;
 use crate::document::{Node, NodeId};
-use crate::finding::Finding;
+use crate::finding::{Finding, Pile};
 use crate::version::KubernetesVersion;
 
 /// How far back to look for a repeat. Reports show no more findings than this for one object.
@@ -18,7 +18,7 @@ const RECENT: usize = 100;
 #[derive(Default)]
 pub(crate) struct Scope {
     version: KubernetesVersion,
-    findings: RefCell<Vec<Finding>>,
+    findings: RefCell<Pile>,
     /// Spares a valid object every look-up below.
     has_doubts: Cell<bool>,
     unknown: RefCell<HashSet<NodeId>>,
@@ -44,23 +44,23 @@ impl Scope {
 
     /// The findings so far. What is unknown stays so.
     pub fn take_findings(&self) -> Vec<Finding> {
-        self.findings.take()
+        self.findings.take().into_findings()
     }
 
     /// For a second opinion, which is to add only what the first one missed.
     pub fn push_unless_reported(&self, finding: Finding) {
         let is_same = |earlier: &Finding| earlier.region == finding.region && earlier.rule == finding.rule;
-        if !self.findings.borrow().iter().rev().take(RECENT).any(is_same) {
+        if !self.findings.borrow().as_slice().iter().rev().take(RECENT).any(is_same) {
             self.push(finding);
         }
     }
 
     pub fn has_errors(&self) -> bool {
-        self.findings.borrow().iter().any(Finding::fails)
+        self.findings.borrow().as_slice().iter().any(Finding::fails)
     }
 
     pub fn into_findings(self) -> Vec<Finding> {
-        self.findings.into_inner()
+        self.findings.into_inner().into_findings()
     }
 
     /// Makes later checks skip `node`.

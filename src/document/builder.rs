@@ -2,14 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashMapExt};
-
-use super::tree::{Slot, key_bit};
-use super::{Node, NodeId, Oddity, Position, Span, Style, Tree, ValueKind};
-use crate::format::words;
-
-/// Up to this many keys, comparing them beats hashing them.
-const SMALL_MAPPING: u32 = 24;
+use super::tree::Slot;
+use super::{Node, NodeId, Oddity, Position, Span, Style, Tree, ValueKind, keys};
 
 /// Builds a tree: for a parser, or to derive one from another with defaults or values filled in.
 ///
@@ -39,8 +33,8 @@ impl Builder {
     }
 
     fn over(source: Arc<str>, origin: Position, milestones: Arc<OnceLock<Vec<Position>>>) -> Self {
-        let (rewritten, slots, tags, duplicates, oddities) = Default::default();
-        let tree = Tree { source, rewritten, origin, slots, tags, duplicates, oddities, milestones };
+        let (rewritten, slots, tags, duplicates, oddities, sorted_keys) = Default::default();
+        let tree = Tree { source, rewritten, origin, slots, tags, duplicates, oddities, sorted_keys, milestones };
         Self { tree, parent: 0, children: 0, depth: 0 }
     }
 
@@ -112,7 +106,7 @@ impl Builder {
         if self.tree.slots.is_empty() {
             self.scalar(ValueKind::Null, Style::Plain, "", Span::default());
         }
-        shadow_repeated_keys(&mut self.tree);
+        keys::index(&mut self.tree);
         self.tree
     }
 
@@ -137,7 +131,7 @@ impl Builder {
     }
 
     /// Appends a node whose text is the range `text` of the source, or of the rewritten text.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, kind: ValueKind, style: Style, text: Span, is_rewritten: bool, span: Span) {
         self.tree.slots.push(Slot {
             span,
@@ -153,42 +147,4 @@ impl Builder {
         });
         self.children += 1;
     }
-}
-
-fn shadow_repeated_keys(tree: &mut Tree) {
-    let mut duplicates = Vec::new();
-    for id in 0..tree.slots.len() {
-        if tree.slots[id].kind == ValueKind::Object {
-            tree.slots[id].text = !find_repeats(tree.node(id as NodeId), &mut duplicates);
-        }
-    }
-    for &(earlier, _) in &duplicates {
-        let key = &mut tree.slots[earlier as usize];
-        key.shadowed = true;
-        let mapping = key.parent;
-        tree.slots[mapping as usize].len -= 1;
-    }
-    duplicates.sort_unstable_by_key(|&(_, later)| later);
-    tree.duplicates = duplicates;
-}
-
-/// Adds each key that repeats another, after the nearest earlier one. Returns the bits that the keys may have.
-fn find_repeats(mapping: Node<'_>, repeats: &mut Vec<(NodeId, NodeId)>) -> u32 {
-    let keys = mapping.written_pairs().map(|(key, _)| key);
-    if mapping.slot().len > SMALL_MAPPING {
-        let mut seen = HashMap::with_capacity(mapping.len());
-        repeats.extend(keys.filter_map(|key| Some((seen.insert(key.text(), key.id)?, key.id))));
-        return u32::MAX;
-    }
-    let mut bits = 0;
-    for key in keys.clone() {
-        let text = mapping.tree.bytes(key.slot());
-        if bits & key_bit(text) != 0 {
-            let earlier = keys.clone().take_while(|earlier| earlier.id != key.id);
-            let same = earlier.filter(|earlier| words::same(mapping.tree.bytes(earlier.slot()), text));
-            repeats.extend(same.last().map(|earlier| (earlier.id, key.id)));
-        }
-        bits |= key_bit(text);
-    }
-    bits
 }

@@ -7,6 +7,7 @@ mod encoding;
 mod error;
 mod expand;
 mod json;
+mod keys;
 mod limits;
 mod node;
 mod path;
@@ -23,7 +24,7 @@ pub(crate) use error::SyntaxError;
 pub(crate) use json::parse_json;
 pub use node::{Node, ValueKind};
 pub use path::FieldPath;
-pub(crate) use path::Step;
+pub(crate) use path::{LONGEST_PATH, Step};
 pub use tree::Position;
 pub(crate) use tree::{NodeId, Oddity, Span, Style, Tree};
 #[cfg(fuzzing)]

@@ -1,9 +1,10 @@
 //! Reading a tree.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::tree::{Slot, key_bit};
-use super::{FieldPath, NodeId, Position, Span, Step, Style, Tree, scalar};
+use super::{FieldPath, NodeId, Position, Span, Style, Tree, keys, scalar};
 use crate::format::words;
 
 /// The type of a value, as kubectl would send it.
@@ -67,7 +68,10 @@ impl<'a> Node<'a> {
     fn search(self, key: &str) -> Option<Node<'a>> {
         let slots = self.tree.slots.as_slice();
         let mapping = self.slot();
-        let end = if mapping.kind == ValueKind::Object { mapping.next as usize } else { 0 };
+        let end = if mapping.kind == ValueKind::Object { mapping.next as usize } else { return None };
+        if mapping.text == 0 && !self.tree.sorted_keys.is_empty() {
+            return keys::search_wide(self, key);
+        }
         let mut at = self.id as usize + 1;
         while at < end {
             let name = &slots[at];
@@ -118,9 +122,7 @@ impl<'a> Node<'a> {
 
     /// The path from the document's root.
     pub fn path(self) -> FieldPath {
-        let mut steps: Vec<Step> = self.lineage().filter_map(Node::step).collect();
-        steps.reverse();
-        FieldPath::from_steps(steps)
+        FieldPath::of(self)
     }
 
     /// Where this value starts in its file.
@@ -232,7 +234,12 @@ impl<'a> Node<'a> {
 
     /// This node and all below it, keys included, in document order.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        (self.id..self.slot().next).map(move |id| self.tree.node(id))
+        self.ids().map(move |id| self.tree.node(id))
+    }
+
+    /// Those of `descendants`.
+    pub(crate) fn ids(self) -> Range<NodeId> {
+        self.id..self.slot().next
     }
 
     /// The key of the entry that this node is the key or the value of.
@@ -270,11 +277,6 @@ impl<'a> Node<'a> {
             at = self.tree.slots[(at + skip) as usize].next;
             Some(child)
         })
-    }
-
-    fn step(self) -> Option<Step> {
-        self.parent()?;
-        Some(self.key().map_or(Step::Index(self.slot().ordinal as usize), |key| Step::Key(key.text().into())))
     }
 }
 

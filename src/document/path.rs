@@ -2,6 +2,14 @@
 
 use std::fmt;
 
+use super::Node;
+use crate::wording::shortened;
+
+/// The characters of keys that a path holds in full. Every finding below a key has a copy of it.
+pub(crate) const LONGEST_PATH: usize = 2000;
+/// What is left of each key after that.
+const SHORT_KEY: usize = 30;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Step {
     Key(Box<str>),
@@ -13,6 +21,17 @@ pub(crate) enum Step {
 pub struct FieldPath(Vec<Step>);
 
 impl FieldPath {
+    pub(super) fn of(node: Node<'_>) -> Self {
+        let (lineage, mut room): (Vec<_>, _) = (node.lineage().collect(), LONGEST_PATH);
+        let step = |node: Node<'_>| {
+            let Some(key) = node.key() else { return node.index().map(Step::Index) };
+            let text = shortened(key.text(), room.max(SHORT_KEY));
+            room = room.saturating_sub(text.len());
+            Some(Step::Key(text.into()))
+        };
+        Self(lineage.into_iter().rev().filter_map(step).collect())
+    }
+
     pub(crate) fn from_steps(steps: Vec<Step>) -> Self {
         Self(steps)
     }
@@ -29,6 +48,11 @@ impl FieldPath {
     pub(crate) fn join(mut self, below: &Self) -> Self {
         self.0.extend_from_slice(&below.0);
         self
+    }
+
+    /// Shortens this to the field that holds `other` too.
+    pub(crate) fn keep_shared(&mut self, other: &Self) {
+        self.0.truncate(self.0.iter().zip(&other.0).take_while(|(own, other)| own == other).count());
     }
 
     /// Whether this names the document itself.

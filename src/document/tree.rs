@@ -1,5 +1,6 @@
 //! The storage of one parsed document.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::{Node, ValueKind};
@@ -73,7 +74,7 @@ pub(crate) type NodeId = u32;
 pub(super) struct Slot {
     pub span: Span,
     /// Where a scalar's text starts in the source, or in `Tree::rewritten`.
-    /// A mapping has here each `key_bit` that none of its keys has, or 0 until that is known.
+    /// A mapping has here each `key_bit` that none of its keys has. It has 0 if it is wide, and until that is known.
     pub text: u32,
     /// The bytes of a scalar's text, the items of a sequence or the entries of a mapping.
     pub len: u32,
@@ -112,6 +113,8 @@ pub(crate) struct Tree {
     pub(super) tags: Vec<(NodeId, Box<str>)>,
     pub(super) duplicates: Vec<(NodeId, NodeId)>,
     pub(super) oddities: Vec<(Oddity, u32)>,
+    /// The keys of wide mappings, sorted by `Tree::key_order`.
+    pub(super) sorted_keys: Vec<NodeId>,
     /// The position of every `MILESTONE_BYTES`th byte.
     pub(super) milestones: Arc<OnceLock<Vec<Position>>>,
 }
@@ -137,7 +140,14 @@ impl Tree {
 
     /// Each repeated key, after the earlier key that it repeats.
     pub fn duplicate_keys(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-        self.duplicates.iter().map(|&(first, second)| (self.node(first), self.node(second)))
+        self.duplicate_keys_among(0..NodeId::MAX)
+    }
+
+    /// Those whose later key is one of `nodes`.
+    pub fn duplicate_keys_among(&self, nodes: Range<NodeId>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+        let before = |id| self.duplicates.partition_point(|&(_, second)| second < id);
+        let among = self.duplicates.get(before(nodes.start)..before(nodes.end)).unwrap_or_default();
+        among.iter().map(|&(first, second)| (self.node(first), self.node(second)))
     }
 
     /// What is amiss with the text, and where.
@@ -187,6 +197,12 @@ impl Tree {
     #[inline(always)]
     pub(super) fn bytes(&self, slot: &Slot) -> &[u8] {
         &self.store(slot).as_bytes()[slot.text as usize..][..slot.len as usize]
+    }
+
+    /// A key's mapping and text. Lengths come first, since they are quicker to compare.
+    pub(super) fn key_order(&self, key: NodeId) -> (NodeId, usize, &[u8]) {
+        let slot = &self.slots[key as usize];
+        (slot.parent, slot.len as usize, self.bytes(slot))
     }
 
     /// The string that holds the text of `slot`.

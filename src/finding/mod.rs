@@ -1,6 +1,7 @@
 //! What a check reports: rule, severity, place and message.
 
 mod errors;
+mod pile;
 mod place;
 mod rule;
 
@@ -8,14 +9,14 @@ use std::borrow::Cow;
 use std::fmt;
 
 pub use errors::Errors;
+pub(crate) use pile::Pile;
 pub(crate) use place::Place;
 pub(crate) use rule::{Rule, rules};
 
 use crate::document::{FieldPath, Node, Position, ValueKind};
 
 /// Whether a finding fails its object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Severity {
     /// The object would be refused.
@@ -24,12 +25,18 @@ pub enum Severity {
     Warning,
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Severity {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
             Self::Error => "error",
             Self::Warning => "warning",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
     }
 }
 

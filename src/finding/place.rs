@@ -1,7 +1,8 @@
 //! Where a finding would stand, remembered after its tree is gone.
 
 use super::{Finding, Region};
-use crate::document::{FieldPath, Node, Step};
+use crate::document::{FieldPath, LONGEST_PATH, Node, Step};
+use crate::wording::shortened;
 
 /// A path and a region in one small allocation, for findings that wait for the end of a run.
 #[derive(Clone, Debug)]
@@ -25,7 +26,10 @@ impl Place {
         let mut number = itoa::Buffer::new();
         for step in node.lineage() {
             match (step.key(), step.index()) {
-                (Some(key), _) => steps.extend([number.format(key.text().len()), ":", key.text()]),
+                (Some(key), _) => {
+                    let key = shortened(key.text(), LONGEST_PATH);
+                    steps.extend([number.format(key.len()), ":", &key]);
+                }
                 (_, Some(index)) => steps.extend([number.format(index), "]"]),
                 _ => {}
             }

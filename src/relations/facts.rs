@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
 
 use crate::document::{Node, ValueKind};
 use crate::finding::{Place, Region};
@@ -64,15 +65,22 @@ pub(crate) struct Facts {
     pub(super) name: Region,
     pub(super) group: u32,
     pub(super) role: Role,
-    pub(super) detail: Option<Box<Detail>>,
+    pub(super) offer: Option<Box<Offer>>,
+    /// Apart from the offer, so that a pass over all references touches few objects.
+    pub(super) links: Option<Box<Links>>,
 }
 
-/// What only some objects have.
-#[derive(Debug, Default)]
-pub(super) struct Detail {
+/// What others can ask of an object.
+#[derive(Debug)]
+pub(super) struct Offer {
     /// The object's own keys or ports, or those of its pods.
     pub members: Members,
     pub pods: Option<Pods>,
+}
+
+/// What few objects have.
+#[derive(Debug)]
+pub(super) struct Links {
     pub references: Box<[Reference]>,
     /// Objects that come to exist, or gain members, through this one.
     pub implied: Box<[Digest]>,
@@ -126,7 +134,7 @@ pub(super) struct Reference {
 #[derive(Debug)]
 pub(super) enum Wanted {
     Object { kind: Cow<'static, str>, name: Box<str> },
-    Pods { selector: Box<[Digest]> },
+    Pods { selector: Arc<[Digest]> },
 }
 
 impl Wanted {
@@ -150,18 +158,18 @@ impl Facts {
     }
 
     pub(super) fn references(&self) -> &[Reference] {
-        self.detail.as_ref().filter(|_| self.role != Role::Fragment).map_or(&[], |detail| &detail.references)
+        self.links.as_ref().filter(|_| self.role != Role::Fragment).map_or(&[], |links| &links.references)
     }
 
     pub(super) fn members(&self) -> &Members {
-        self.detail.as_ref().map_or(&Members::Unstated, |detail| &detail.members)
+        self.offer.as_ref().map_or(&Members::Unstated, |offer| &offer.members)
     }
 
     pub(super) fn pods(&self) -> Option<&Pods> {
-        self.detail.as_ref()?.pods.as_ref()
+        self.offer.as_ref()?.pods.as_ref()
     }
 
     pub(super) fn implied(&self) -> &[Digest] {
-        self.detail.as_ref().map_or(&[], |detail| &detail.implied)
+        self.links.as_ref().map_or(&[], |links| &links.implied)
     }
 }

@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 
 use super::facts::{
-    Detail, Digest, Facts, Members, Namespace, Pods, Reference, Role, Wanted, digest, is_unknown, target, text,
+    Digest, Facts, Links, Members, Namespace, Offer, Pods, Reference, Role, Wanted, digest, is_unknown, target, text,
 };
 use crate::document::Node;
 use crate::finding::{Place, Region};
+
+/// No object that others refer to has a longer name, and each reference would get a copy of it.
+pub(super) const LONGEST_NAME: usize = 253;
 
 /// The facts of one object. `complete` says that the input is a whole release, so all that it names must be there.
 pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: bool) -> Option<Facts> {
@@ -24,32 +27,29 @@ pub(crate) fn visit(object: Node<'_>, api_version: &str, kind: &str, complete: b
         members: Members::Unstated,
     };
     notes.object(object, group, kind);
-    if name.is_none() && notes.is_empty() {
-        return None;
-    }
+    let Notes { members, pods, references, implied, .. } = notes;
+    let offer = (pods.is_some() || members != Members::Unstated).then(|| Box::new(Offer { members, pods }));
     let name_in_list = name.filter(|_| object.parent().is_some()).map(|name| Box::new(Place::of(name)));
-    Some(Facts {
+    let links = (!references.is_empty() || !implied.is_empty() || name_in_list.is_some())
+        .then(|| Box::new(Links { references: references.into(), implied: implied.into(), name: name_in_list }));
+    (name.is_some() || offer.is_some() || links.is_some()).then(|| Facts {
         target: target(kind, name.map_or(Some(""), text)),
         namespace,
         name: Region::of(name.unwrap_or(object)),
         group: digest(group) as u32,
-        role: if name.and_then(text).is_none() || is_hook(object) { Role::Transient } else { Role::Whole },
-        detail: (!notes.is_empty() || name_in_list.is_some()).then(|| {
-            Box::new(Detail {
-                members: notes.members,
-                pods: notes.pods,
-                references: notes.references.into(),
-                implied: notes.implied.into(),
-                name: name_in_list,
-            })
-        }),
+        role: if name.and_then(text).is_none() || is_hook(field("annotations")) {
+            Role::Transient
+        } else {
+            Role::Whole
+        },
+        offer,
+        links,
     })
 }
 
-/// Whether the object exists only for a step of an installation.
-fn is_hook(object: Node<'_>) -> bool {
-    let mut annotations = object.find(&["metadata", "annotations"]).into_iter().flat_map(Node::entries);
-    annotations.any(|(key, _)| matches!(key, "helm.sh/hook" | "argocd.argoproj.io/hook"))
+/// Whether an object with these annotations exists only for a step of an installation.
+fn is_hook(annotations: Option<Node<'_>>) -> bool {
+    annotations.is_some_and(|all| all.get("helm.sh/hook").or(all.get("argocd.argoproj.io/hook")).is_some())
 }
 
 /// Facts in the making.
@@ -68,13 +68,6 @@ pub(super) fn items<'a>(node: Node<'a>, key: &str) -> impl Iterator<Item = Node<
 }
 
 impl Notes {
-    fn is_empty(&self) -> bool {
-        self.references.is_empty()
-            && self.implied.is_empty()
-            && self.pods.is_none()
-            && self.members == Members::Unstated
-    }
-
     fn object(&mut self, object: Node<'_>, group: &str, kind: &str) -> Option<()> {
         let spec = || object.get("spec");
         match (group, kind) {
@@ -94,7 +87,9 @@ impl Notes {
             ("policy", "PodDisruptionBudget") => self.selector(spec()?.find(&["selector", "matchLabels"])),
             ("autoscaling", "HorizontalPodAutoscaler") => self.typed(spec()?.get("scaleTargetRef")),
             ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => self.binding(object),
-            ("rbac.authorization.k8s.io", "Role") if is_hook(object) => self.hook_role(object),
+            ("rbac.authorization.k8s.io", "Role") if is_hook(object.find(&["metadata", "annotations"])) => {
+                self.hook_role(object)
+            }
             ("apiregistration.k8s.io", "APIService") => self.namespaced("Service", spec()?.get("service")),
             ("admissionregistration.k8s.io", _) => items(object, "webhooks")
                 .for_each(|webhook| self.namespaced("Service", webhook.find(&["clientConfig", "service"]))),
@@ -125,9 +120,7 @@ impl Notes {
             self.members = Members::of(names.map(port_text));
         }
         self.selector(spec.get("selector"));
-        for port in ports {
-            self.target_port(port, spec.get("selector"));
-        }
+        self.target_ports(ports, spec.get("selector"));
     }
 
     fn ingress(&mut self, ingress: Node<'_>, spec: Node<'_>) {
@@ -223,7 +216,8 @@ impl Notes {
         namespace: Option<Node<'_>>,
         members: impl IntoIterator<Item = Node<'a>>,
     ) {
-        let Some((at, name)) = name.and_then(|node| Some((node, text(node)?))) else { return };
+        let name = name.and_then(|node| Some((node, text(node).filter(|name| name.len() <= LONGEST_NAME)?)));
+        let Some((at, name)) = name else { return };
         let kind = kind.into();
         let namespace = match Namespace::of(namespace) {
             _ if kind == "ClusterRole" => Namespace::UNWRITTEN,

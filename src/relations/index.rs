@@ -6,6 +6,11 @@ use super::Origin;
 use super::facts::{Digest, Facts, Members, Namespace, PODS, Pods, Reference, Role, Wanted, digest, target};
 use super::selectors::Selectors;
 
+/// Every selector may select every pod, so the work is limited. A step is a label, a member or a claim.
+const SPARE_STEPS: usize = 5_000_000;
+const STEPS_PER_OBJECT: usize = 100;
+const BYTES_PER_STEP: usize = 64;
+
 /// How near to a reference an object is written. The nearest definitions are the ones that count.
 #[derive(Clone, Copy, Hash)]
 enum Circle {
@@ -40,13 +45,15 @@ pub(super) struct Index<'a> {
     /// The members of the first whole definition under each key.
     definitions: HashMap<Digest, &'a str>,
     namespaces: HashSet<Namespace>,
+    steps: usize,
 }
 
 /// What fragments and generators add to the objects of one name; `None` for anything.
 type Additions<'a> = HashMap<Digest, Option<HashSet<&'a str>>>;
 
 impl<'a> Index<'a> {
-    pub fn of(objects: &[(usize, Origin, &'a Facts)]) -> Self {
+    /// Fails with the object at which the steps run out.
+    pub fn of(objects: &[(usize, Origin, &'a Facts)]) -> Result<Self, (usize, &'a Facts)> {
         let mut index = Self::default();
         let mut selectors = HashMap::default();
         for reference in objects.iter().flat_map(|(_, _, facts)| facts.references()) {
@@ -60,23 +67,30 @@ impl<'a> Index<'a> {
             }
         }
         if !index.asked.is_empty() {
-            index.file_all(objects, Selectors::new(selectors));
+            index.file_all(objects, Selectors::new(selectors))?;
         }
-        index
+        Ok(index)
     }
 
-    fn file_all(&mut self, objects: &[(usize, Origin, &'a Facts)], mut selectors: Selectors<'a>) {
+    fn file_all(
+        &mut self,
+        objects: &[(usize, Origin, &'a Facts)],
+        mut selectors: Selectors<'a>,
+    ) -> Result<(), (usize, &'a Facts)> {
+        let most_steps = SPARE_STEPS + STEPS_PER_OBJECT * objects.len();
         let additions = additions(objects);
         let any_pods = [target(PODS, None)];
-        for &(_, origin, facts) in objects {
+        for &(number, origin, facts) in objects {
             self.namespaces.insert(facts.namespace);
             let selected_by = match facts.pods() {
-                Some(Pods::Labelled(labels)) => selectors.selecting(labels),
+                Some(Pods::Labelled(labels)) => selectors.selecting(labels, &mut self.steps),
                 Some(Pods::Unknown) => &any_pods,
                 None => &[],
             };
             for &target in selected_by.iter().chain([&facts.target]) {
-                if self.asked.contains(&target) {
+                if self.steps > most_steps {
+                    return Err((number, facts));
+                } else if self.asked.contains(&target) {
                     self.file(target, origin, facts, additions.get(&facts.target));
                 }
             }
@@ -84,6 +98,7 @@ impl<'a> Index<'a> {
                 self.claim(target, &[Circle::Input], facts.namespace, [Claim::Exists, Claim::MayHaveAny]);
             }
         }
+        Ok(())
     }
 
     fn file(&mut self, target: Digest, origin: Origin, facts: &'a Facts, added: Option<&Option<HashSet<&str>>>) {
@@ -97,6 +112,7 @@ impl<'a> Index<'a> {
             (Members::Listed(members), _) => &**members,
         };
         for member in members.lines().chain(added.into_iter().flatten().flatten().copied()) {
+            self.steps += 1 + member.len() / BYTES_PER_STEP;
             if self.asked.contains(&digest((target, member))) {
                 self.claim(target, &circles, namespace, [Claim::Has(member)]);
             }
@@ -118,6 +134,7 @@ impl<'a> Index<'a> {
         for key in circles.iter().flat_map(|&circle| [Key(target, circle, Some(namespace)), Key(target, circle, None)])
         {
             self.claims.extend(claims.map(|claim| digest((key, claim))));
+            self.steps += N;
         }
     }
 

@@ -21,6 +21,8 @@ pub(crate) use gather::visit;
 use crate::finding::{Finding, Rule};
 use index::Index;
 
+const WORTH_TWO_THREADS: usize = 5000;
+
 /// The file or stream that holds an object, and that file's folder, each by a number of the caller's choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Origin {
@@ -35,10 +37,20 @@ pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
 /// The findings across `objects`, which are in input order. Each comes with a number, which its findings get.
 pub(crate) fn resolve<'a>(objects: impl IntoIterator<Item = (usize, Origin, &'a Facts)>) -> Vec<(usize, Finding)> {
     let objects: Vec<_> = objects.into_iter().collect();
-    let mut findings = duplicates(&objects);
-    let index = Index::of(&objects);
-    let mut reported = HashSet::default();
-    for &(number, origin, facts) in &objects {
+    let (duplicates, references) = match objects.len() {
+        ..WORTH_TWO_THREADS => (duplicates(&objects), references(&objects)),
+        _ => rayon::join(|| duplicates(&objects), || references(&objects)),
+    };
+    duplicates.into_iter().chain(references).collect()
+}
+
+fn references(objects: &[(usize, Origin, &Facts)]) -> Vec<(usize, Finding)> {
+    let index = match Index::of(objects) {
+        Ok(index) => index,
+        Err((number, facts)) => return vec![(number, report::too_involved(facts))],
+    };
+    let (mut findings, mut reported) = (Vec::new(), HashSet::default());
+    for &(number, origin, facts) in objects {
         for reference in facts.references() {
             let finding = match &reference.member {
                 Some(member) => {

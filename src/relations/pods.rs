@@ -1,9 +1,10 @@
 //! The facts of pods: their labels and named ports, what they mount and read, and who selects them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::facts::{Digest, Members, Namespace, PODS, Pods, Reference, Wanted, digest, is_unknown, target, text};
-use super::gather::{Notes, items};
+use super::gather::{LONGEST_NAME, Notes, items};
 use crate::document::{Node, ValueKind};
 use crate::finding::Place;
 
@@ -20,7 +21,7 @@ impl Notes {
 
     fn claims_of_replicas(&mut self, spec: Node<'_>) -> Option<()> {
         const MOST_REPLICAS: i64 = 100;
-        let owner = spec.parent()?.get("metadata")?.str_at("name")?;
+        let owner = spec.parent()?.get("metadata")?.str_at("name").filter(|name| name.len() <= LONGEST_NAME)?;
         let replicas = spec.get("replicas").and_then(Node::as_i64).unwrap_or(1).clamp(1, MOST_REPLICAS);
         for claim in items(spec, "volumeClaimTemplates").filter_map(|claim| claim.get("metadata")?.str_at("name")) {
             let name = |ordinal| format!("{claim}-{owner}-{ordinal}");
@@ -94,29 +95,36 @@ impl Notes {
     pub(super) fn selector(&mut self, labels: Option<Node<'_>>) {
         // The cluster's own pods are part of no release.
         if let Some(labels) = labels.filter(|_| self.complete && self.namespace != Namespace::named("kube-system")) {
-            self.select(labels, None, labels);
+            self.select(labels, [(None, labels)]);
         }
     }
 
-    /// The pods that a Service selects must have the port that it names.
-    pub(super) fn target_port(&mut self, port: Node<'_>, selector: Option<Node<'_>>) -> Option<()> {
-        let name =
-            port.get("targetPort").filter(|name| name.as_str().is_some_and(|text| text.parse::<u32>().is_err()))?;
-        self.select(selector?, Some(named_port(name, port)?.into()), name);
-        None
+    /// The pods that a Service selects must have the ports that it names.
+    pub(super) fn target_ports<'a>(&mut self, ports: impl Iterator<Item = Node<'a>>, selector: Option<Node<'_>>) {
+        let is_name = |name: &Node<'_>| name.as_str().is_some_and(|text| text.parse::<u32>().is_err());
+        let named = |port: Node<'a>| {
+            let name = port.get("targetPort").filter(is_name)?;
+            Some((Some(named_port(name, port)?.into()), name))
+        };
+        let mut names = ports.filter_map(named).peekable();
+        if let Some(selector) = selector.filter(|_| names.peek().is_some()) {
+            self.select(selector, names);
+        }
     }
 
-    fn select(&mut self, labels: Node<'_>, member: Option<Box<str>>, at: Node<'_>) {
-        if let Some(selector) = digests(labels, |key| !is_set_by_controller(key)).filter(|labels| !labels.is_empty()) {
-            self.references.push(Reference {
-                target: digest((PODS, &selector)),
-                namespace: self.namespace,
-                is_foreign: false,
-                wanted: Wanted::Pods { selector },
-                member,
-                place: Place::of(at),
-            });
-        }
+    /// `needs` are the members that the selected pods must have, each with the place that asks for it.
+    fn select<'a>(&mut self, labels: Node<'_>, needs: impl IntoIterator<Item = (Option<Box<str>>, Node<'a>)>) {
+        let selector = digests(labels, |key| !is_set_by_controller(key)).filter(|labels| !labels.is_empty());
+        let Some(selector) = selector.map(Arc::<[Digest]>::from) else { return };
+        let (target, namespace) = (digest((PODS, &selector)), self.namespace);
+        self.references.extend(needs.into_iter().map(|(member, at)| Reference {
+            target,
+            namespace,
+            is_foreign: false,
+            wanted: Wanted::Pods { selector: selector.clone() },
+            member,
+            place: Place::of(at),
+        }));
     }
 }
 

@@ -3,6 +3,7 @@
 use super::facts::{Facts, Reference, Wanted};
 use crate::document::FieldPath;
 use crate::finding::{Finding, rules};
+use crate::schema::PARTLY_CHECKED;
 use crate::wording::{self, quote};
 
 macro_rules! pod {
@@ -72,8 +73,19 @@ rules! {
 
 pub(super) fn duplicate(facts: &Facts, first: &Facts) -> Finding {
     let message = format!("an object of this kind and name is already defined on line {}", first.name.start.line());
-    let finding = Finding::new(&DUPLICATE, message).with_help("rename one of them, or remove it");
-    match facts.detail.as_ref().and_then(|detail| detail.name.as_ref()) {
+    at_name(Finding::new(&DUPLICATE, message).with_help("rename one of them, or remove it"), facts)
+}
+
+pub(super) fn too_involved(facts: &Facts) -> Finding {
+    let message = "references between objects are not checked: matching them passes the limit on steps at this object";
+    at_name(
+        Finding::new(&PARTLY_CHECKED, message).with_help("check unrelated parts of the input in runs of their own"),
+        facts,
+    )
+}
+
+fn at_name(finding: Finding, facts: &Facts) -> Finding {
+    match facts.links.as_ref().and_then(|links| links.name.as_ref()) {
         Some(place) => finding.at_place(place),
         None => Finding { path: FieldPath::default().child("metadata").child("name"), region: facts.name, ..finding },
     }
@@ -119,6 +131,8 @@ fn alternatives(reference: &Reference, member: &str, held: &str) -> Option<Strin
     const MOST_LISTED: usize = 8;
     const MOST_SEARCHED: usize = 200;
     let is_number = |text: &str| text.parse::<u32>().is_ok();
+    const MOST_SEARCHED_BYTES: usize = 16 << 10;
+    let held = Some(held).filter(|held| held.len() <= MOST_SEARCHED_BYTES)?;
     let held: Vec<_> = held.lines().take(MOST_SEARCHED).filter(|other| is_number(other) == is_number(member)).collect();
     let suggestion = wording::did_you_mean(member, held.iter().copied()).filter(|_| !is_number(member));
     let of_pods = matches!(reference.wanted, Wanted::Pods { .. });

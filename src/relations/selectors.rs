@@ -26,13 +26,15 @@ impl<'a> Selectors<'a> {
     }
 
     /// The targets of the selectors that select a pod with these sorted labels.
-    pub fn selecting(&mut self, labels: &'a [Digest]) -> &[Digest] {
+    pub fn selecting(&mut self, labels: &'a [Digest], steps: &mut usize) -> &[Digest] {
         let mut candidates = labels.iter().filter_map(|label| self.by_label.get(label)).flatten().peekable();
         if candidates.peek().is_none() {
             return &[];
         }
         self.answers.entry(labels).or_insert_with(|| {
-            let selects = |selector: &[Digest]| selector.iter().all(|label| labels.binary_search(label).is_ok());
+            let mut selects = |selector: &[Digest]| {
+                selector.iter().inspect(|_| *steps += 1).all(|label| labels.binary_search(label).is_ok())
+            };
             candidates.filter(|(_, selector)| selects(selector)).map(|(target, _)| *target).collect()
         })
     }

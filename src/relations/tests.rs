@@ -173,5 +173,24 @@ fn what_a_controller_or_a_hook_makes_is_not_missing() {
 
 #[test]
 fn facts_stay_small() {
-    assert!(size_of::<Facts>() <= 48);
+    assert!(size_of::<Facts>() <= 56);
+}
+
+#[test]
+fn selectors_that_all_select_every_pod_are_given_up_on_aloud() {
+    let labels = |bits: u32| {
+        let chosen: Vec<_> = (0..10).filter(|bit| bits & 1 << bit != 0).map(|bit| format!("k{bit}: v")).collect();
+        chosen.join(", ")
+    };
+    let service = |bits| SERVICE.replace("name: web", &format!("name: s{bits}")).replace("app: web", &labels(bits));
+    let pod = |number| {
+        let own = format!("id: p{number}, {}", labels(u32::MAX));
+        deployment("name: http").replace("name: web", &format!("name: d{number}")).replace("app: web", &own)
+    };
+    let said = |pods| {
+        let objects: Vec<_> = (1..1024).map(service).chain((0..pods).map(pod)).collect();
+        messages(&[("a", &objects.join("\n---\n"))], false)
+    };
+    assert_eq!(said(20), NONE);
+    assert!(matches!(&said(1000)[..], [only] if only.contains("passes the limit on steps")));
 }

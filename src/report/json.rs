@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::engine::Run;
-use crate::finding::Severity;
 use crate::validator::{Entry, Reported, Status};
 
 #[derive(Serialize)]
@@ -29,7 +28,7 @@ struct Resource<'a> {
 #[serde(rename_all = "camelCase")]
 struct Finding<'a> {
     rule: &'a str,
-    severity: Severity,
+    severity: &'static str,
     path: String,
     line: u32,
     column: u32,
@@ -81,7 +80,7 @@ fn resource<'a>(run: &'a Run, entry: &'a Entry) -> Resource<'a> {
 fn finding(Reported { finding, versions, .. }: &Reported) -> Finding<'_> {
     Finding {
         rule: &finding.rule,
-        severity: finding.severity,
+        severity: finding.severity.as_str(),
         path: finding.path.to_string(),
         line: finding.region.start.line,
         column: finding.region.start.column,

@@ -49,7 +49,7 @@ fn rule(run: &Run, id: &str) -> Value {
             "text": format!("{}\n\nThis breaks the rule:\n\n{}", rule.docs(), rule.example),
             "markdown": format!("{}\n\nThis breaks the rule:\n\n```yaml\n{}\n```", rule.docs(), rule.example.trim_end()),
         },
-        "defaultConfiguration": {"level": rule.severity},
+        "defaultConfiguration": {"level": rule.severity.as_str()},
     })
 }
 
@@ -58,7 +58,7 @@ fn result(row: &Row<'_>, rules: &[&str], fingerprint: String) -> Value {
     let mut result = json!({
         "ruleId": finding.rule,
         "ruleIndex": rules.partition_point(|id| *id < finding.rule()),
-        "level": finding.severity,
+        "level": finding.severity.as_str(),
         "message": message(&row.sentence()),
         "locations": [{
             "physicalLocation": location(row, finding.region),

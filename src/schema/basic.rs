@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::syntax::duplicate_keys_within;
-use super::{Input, Schema};
+use super::{Input, Schema, duplicate_keys};
 use crate::finding::Finding;
 
 /// Accepts everything, without parsing it.
@@ -35,7 +34,7 @@ pub struct NoDuplicateKeySchema;
 impl Schema for NoDuplicateKeySchema {
     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
         for document in input.documents() {
-            findings.extend(duplicate_keys_within(document));
+            findings.extend(duplicate_keys(document, |_| ()).into_iter().map(|((), finding)| finding));
         }
     }
 }

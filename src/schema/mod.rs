@@ -15,7 +15,6 @@ pub use input::Input;
 pub(crate) use objects::{Object, objects, type_meta};
 pub use swagger::{SchemaRegistry, SwaggerSchema};
 pub(crate) use syntax::{INPUT_LIMIT, SYNTAX, duplicate_keys, syntax_finding};
-#[cfg(feature = "cloudformation")]
 pub(crate) use walk::PARTLY_CHECKED;
 pub(crate) use walk::{Extent, walk};
 

@@ -81,7 +81,10 @@ fn bad_type_field(object: Node<'_>, name: &str) -> Finding {
 
 /// A custom kind may end in `List` without being one. A real list has no name, and holds objects.
 pub(super) fn is_list(object: Node<'_>, (api_version, kind): (&str, &str)) -> bool {
-    let Some(item_kind) = kind.strip_suffix("List") else { return false };
+    // No real type is near this, and each item would get a copy of it.
+    const LONGEST_TYPE: usize = 1000;
+    let item_kind = kind.strip_suffix("List").filter(|_| api_version.len() + kind.len() <= LONGEST_TYPE);
+    let Some(item_kind) = item_kind else { return false };
     let is_named = ["name", "generateName"].iter().any(|name| object.find(&["metadata", name]).is_some());
     let is_object = |item: Node<'_>| item.get("metadata").or(item.get("kind")).is_some();
     let holds_objects =

@@ -1,7 +1,7 @@
 //! Faults of the text itself, whatever it describes.
 
-use crate::document::{Node, SyntaxError, Tree};
-use crate::finding::{Finding, FindingKind, Region, rules};
+use crate::document::{Node, SyntaxError};
+use crate::finding::{Finding, FindingKind, Pile, Region, rules};
 
 rules! {
     /// A file must be YAML or JSON, as kubectl reads them.
@@ -27,15 +27,18 @@ pub(crate) fn syntax_finding(error: &SyntaxError) -> Finding {
     }
 }
 
-/// Each repeated key, with its finding.
-pub(crate) fn duplicate_keys(tree: &Tree) -> impl Iterator<Item = (Node<'_>, Finding)> {
-    tree.duplicate_keys().map(|(first, second)| (second, duplicate_key(first, second)))
-}
-
-pub(super) fn duplicate_keys_within(object: Node<'_>) -> impl Iterator<Item = Finding> {
-    let is_within = move |key: Node<'_>| key.lineage().any(|above| above.id() == object.id());
-    let pairs = object.tree().duplicate_keys().filter(move |&(_, second)| is_within(second));
-    pairs.map(|(first, second)| duplicate_key(first, second))
+/// A finding for each repeated key below `node`, after the object that `owner_of` says it is in.
+pub(crate) fn duplicate_keys<O: Copy + PartialEq>(
+    node: Node<'_>,
+    owner_of: impl Fn(Node<'_>) -> O,
+) -> Vec<(O, Finding)> {
+    let pairs: Vec<_> = node.tree().duplicate_keys_among(node.ids()).map(|pair| (owner_of(pair.1), pair)).collect();
+    let mut findings = Vec::new();
+    for own in pairs.chunk_by(|one, next| one.0 == next.0) {
+        let pile: Pile = own.iter().map(|&(_, (first, second))| duplicate_key(first, second)).collect();
+        findings.extend(pile.into_findings().into_iter().map(|finding| (own[0].0, finding)));
+    }
+    findings
 }
 
 fn duplicate_key(first: Node<'_>, second: Node<'_>) -> Finding {

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use super::layout::Layout;
 use crate::document::{FieldPath, Node, Position, Step, Tree};
 use crate::finding::{Finding, Region, rules};
-use crate::wording::{did_you_mean, quote};
+use crate::wording::{did_you_mean, quote, shortened};
 
 rules! {
     /// An acknowledgement matches no finding, names no rule, or gives no reason. Remove one that is no longer
@@ -20,6 +20,9 @@ rules! {
 const ANNOTATION: &str = "kube-validate/ignore";
 /// More have no effect, which keeps the time linear.
 const MOST_FOR_A_FIELD: usize = 32;
+/// Each finding that it covers gets a copy.
+const LONGEST_REASON: usize = 1000;
+const SPARE_PLACES: usize = 100_000;
 const COMMENT: &str = "validate:";
 
 /// The acknowledgements written in one document.
@@ -30,6 +33,8 @@ pub(super) struct Acknowledgements {
     by_path: HashMap<Box<[Step]>, Vec<usize>>,
     /// The same by place, for findings that have another path: in an alias, or in a branch of `Fn::If`.
     by_position: HashMap<Position, Vec<usize>>,
+    /// Bounds `by_position`, in which nested acknowledgements would each list the same values.
+    places_left: usize,
 }
 
 /// The acknowledgement of one rule.
@@ -48,7 +53,7 @@ impl Acknowledgements {
         // Both forms hold this word, and few documents do.
         static WORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("validate"));
         WORD.find(tree.source().as_bytes())?;
-        let mut all = Self::default();
+        let mut all = Self { places_left: tree.root().ids().len() + SPARE_PLACES, ..Self::default() };
         all.add_comments(tree);
         for object in objects {
             let Some(value) = object.find(&["metadata", "annotations", ANNOTATION]) else { continue };
@@ -78,16 +83,17 @@ impl Acknowledgements {
     /// Reads `RULE[, RULE]… -- reason`.
     fn add(&mut self, text: &str, covered: Node<'_>, written_at: Region) {
         let (rules, reason) = text.split_once(" --").unwrap_or((text, ""));
-        let path = covered.path();
+        let (path, reason) = (covered.path(), shortened(reason.trim(), LONGEST_REASON));
         let on_field = self.by_path.entry(path.steps().into()).or_default();
         for rule in rules.split(',').take(MOST_FOR_A_FIELD.saturating_sub(on_field.len())) {
             let index = self.list.len();
             on_field.push(index);
             let written = covered.key().into_iter().chain(covered.descendants().filter(|node| !node.is_collection()));
-            for node in written.take_while(|_| !path.is_root()) {
+            for node in written.take_while(|_| !path.is_root()).take(self.places_left) {
                 self.by_position.entry(node.position()).or_default().push(index);
+                self.places_left -= 1;
             }
-            let (rule, reason) = (rule.trim().to_owned(), reason.trim().to_owned());
+            let (rule, reason) = (rule.trim().to_owned(), reason.clone().into_owned());
             self.list.push(Acknowledgement { rule, reason, path: path.clone(), written_at, is_used: false });
         }
     }

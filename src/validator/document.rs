@@ -1,5 +1,6 @@
 //! Checking one document as it is read.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::acknowledge::Acknowledgements;
@@ -13,6 +14,7 @@ use crate::finding::Finding;
 use crate::load::files::Role;
 use crate::load::{helm, kustomize, tools};
 use crate::schema::{self, Object};
+use crate::wording::shortened;
 use crate::{relations, values};
 
 /// An entry whose findings are yet to be settled.
@@ -41,9 +43,9 @@ impl Validator {
         let first = outcome.entries.len();
         let drafts = self.drafts(&tree, place, outcome);
         let mut written = Acknowledgements::read(&tree, drafts.iter().map(|draft| draft.node));
-        let template = helm::template_of(tree.source());
+        let template = template_of(tree.source());
         for Draft { mut entry, found, .. } in drafts {
-            entry.template = template.map(Into::into);
+            entry.template = template.as_deref().map(Into::into);
             if !found.is_empty() {
                 self.settle(&mut entry, found, place.name, written.as_mut());
             }
@@ -64,7 +66,8 @@ impl Validator {
         for object in schema::objects(tree.root()) {
             drafts.push(self.draft(object, tree, place, outcome.entries.len() + drafts.len(), outcome));
         }
-        let duplicates = schema::duplicate_keys(tree).map(|(_, finding)| finding);
+        let owner_of = |key: Node<'_>| drafts.partition_point(|draft| draft.node.id() <= key.id());
+        let duplicates = schema::duplicate_keys(tree.root(), owner_of).into_iter().map(|(_, finding)| finding);
         for finding in duplicates.chain(values::oddities(tree)) {
             attribute(finding, &mut drafts, tree, place);
         }
@@ -87,7 +90,7 @@ impl Validator {
         if self.wants_excerpts && !secrets::may_hold_secret(&error.source) {
             Excerpts::new(error.source.as_str().into(), error.origin).add_to(&mut reported);
         }
-        let template = helm::template_of(&error.source).map(Into::into);
+        let template = template_of(&error.source).map(Into::into);
         Entry { file: place.file, line: error.position.line, template, findings: vec![reported], ..Entry::default() }
     }
 
@@ -160,6 +163,12 @@ impl Validator {
         outcome.definitions.extend((kind == DEFINITION_KIND && !is_patch).then(held));
         outcome.for_server.extend((self.server.is_some() && !is_patch).then(held));
     }
+}
+
+/// Each item of a list gets a copy, so its length is bounded.
+fn template_of(source: &str) -> Option<Cow<'_, str>> {
+    const LONGEST: usize = 500;
+    helm::template_of(source).map(|template| shortened(template, LONGEST))
 }
 
 /// A document with neither key, in any case. An item of a list is always meant as a manifest.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::document::{Node, Tree};
+use crate::document::{Node, Tree, ValueKind};
 
 /// Whether text that could not be parsed may hold a Secret's values, and so must not be shown at all.
 pub(super) fn may_hold_secret(source: &str) -> bool {
@@ -16,7 +16,10 @@ pub(super) fn may_hold_secret(source: &str) -> bool {
 /// The source with a star for each character of a Secret's values, and of the comments that may repeat them.
 pub(super) fn masked_source(tree: &Tree) -> Cow<'_, str> {
     let source = tree.source();
-    let secrets: Vec<_> = tree.root().descendants().filter(|node| node.is_secret_object()).collect();
+    let mappings = tree.root().descendants().filter(|node| node.kind() == ValueKind::Object);
+    let mut secrets: Vec<_> = mappings.filter(|mapping| mapping.is_secret_object()).collect();
+    // One within another is masked with it.
+    secrets.dedup_by(|inner, outer| inner.lineage().any(|above| above.id() == outer.id()));
     if secrets.is_empty() {
         return source.into();
     }

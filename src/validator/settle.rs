@@ -6,7 +6,7 @@ use super::acknowledge::{self, Acknowledgements};
 use super::entry::{Entry, Reported};
 use super::policy::Exemption;
 use super::{Validator, catalogue};
-use crate::finding::{Finding, Region, rules};
+use crate::finding::{Finding, Pile, Region, rules};
 use crate::wording::count;
 
 /// The most findings shown for one object.
@@ -44,8 +44,9 @@ impl Validator {
             });
             let Finding { path, region, .. } = found[MOST_FINDINGS].finding.clone();
             found.truncate(MOST_FINDINGS);
-            let message =
-                format!("{} not shown: the limit is {MOST_FINDINGS} for one object", count(left_out, "more finding"));
+            let more = count(left_out, "more finding");
+            let bound = if left_out + MOST_FINDINGS > Pile::MOST_KEPT { "at least " } else { "" };
+            let message = format!("{bound}{more} not shown: the limit is {MOST_FINDINGS} for one object");
             let mut note = Finding { path, region, ..Finding::new(&TOO_MANY, message) };
             found.extend(self.policy.grade(&mut note).then(|| note.into()));
         }

@@ -18,7 +18,6 @@ use crate::document::{Node, NodeId, ValueKind};
 use crate::finding::{Finding, Rule};
 use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
 
-#[cfg(feature = "cloudformation")]
 pub(crate) use gaps::PARTLY_CHECKED;
 pub(super) use mismatch::wrong_type;
 

@@ -1,0 +1,76 @@
+//! Gathering the findings of one object in bounded memory.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::{Finding, Severity};
+use crate::wording::count;
+
+/// Past `MOST_KEPT`, one finding of each rule stands for the rest of that rule. Its path is the one that they share,
+/// so only what would have acknowledged all of them acknowledges it.
+#[derive(Default)]
+pub(crate) struct Pile {
+    kept: Vec<Finding>,
+    /// Made on demand, since a pile is made for every object.
+    folded: Option<Box<Folded>>,
+}
+
+/// For each rule, the place of the finding that stands for others, and their number.
+type Folded = HashMap<(Cow<'static, str>, Severity), (usize, usize)>;
+
+impl Pile {
+    /// Ten times what a report shows, since some may yet be acknowledged or turned off.
+    pub const MOST_KEPT: usize = 1000;
+
+    pub fn push(&mut self, finding: Finding) {
+        if self.kept.len() < Self::MOST_KEPT {
+            return self.kept.push(finding);
+        }
+        let rule = (finding.rule.clone(), finding.severity);
+        let (place, others) = self.folded.get_or_insert_default().entry(rule).or_insert((self.kept.len(), 0));
+        match self.kept.get_mut(*place) {
+            Some(first) => {
+                first.path.keep_shared(&finding.path);
+                *others += 1;
+            }
+            None => self.kept.push(finding),
+        }
+    }
+
+    pub fn as_slice(&self) -> &[Finding] {
+        &self.kept
+    }
+
+    pub fn into_findings(mut self) -> Vec<Finding> {
+        for &(place, others) in self.folded.iter().flat_map(|folded| folded.values()).filter(|(_, others)| *others > 0)
+        {
+            self.kept[place].message += &format!(" (and {} like it)", count(others, "more finding"));
+        }
+        self.kept
+    }
+}
+
+impl FromIterator<Finding> for Pile {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        let mut pile = Self::default();
+        findings.into_iter().for_each(|finding| pile.push(finding));
+        pile
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::FieldPath;
+
+    #[test]
+    fn one_finding_of_each_rule_stands_for_the_excess() {
+        let at =
+            |finding, key: usize| Finding { path: FieldPath::default().child("a").child(&key.to_string()), ..finding };
+        let many = (0..Pile::MOST_KEPT + 5).map(|key| at(Finding::warning("common", "often"), key));
+        let findings = many.chain([at(Finding::error("rare", "once"), 7)]).collect::<Pile>().into_findings();
+        let excess: Vec<_> = findings[Pile::MOST_KEPT..].iter().map(ToString::to_string).collect();
+        assert_eq!(excess, ["1:1: a: often (and 4 more findings like it)", "1:1: a.7: once"]);
+    }
+}
