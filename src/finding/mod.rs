@@ -130,6 +130,8 @@ pub struct Finding {
     pub(crate) related: Option<Related>,
     /// The reason that the user gave for accepting this finding.
     pub(crate) acknowledgement: Option<String>,
+    /// How many more findings of its rule it stands for, in an object that has too many to keep.
+    pub(crate) others: u32,
 }
 
 impl Finding {
@@ -145,6 +147,7 @@ impl Finding {
             help: None,
             related: None,
             acknowledgement: None,
+            others: 0,
         }
     }
 

@@ -16,23 +16,23 @@ pub(crate) struct Pile {
     folded: Option<Box<Folded>>,
 }
 
-/// For each rule, the place of the finding that stands for others, and their number.
-type Folded = HashMap<(Cow<'static, str>, Severity), (usize, usize)>;
+/// For each rule, the place of the finding that stands for others.
+type Folded = HashMap<(Cow<'static, str>, Severity), usize>;
 
 impl Pile {
     /// Ten times what a report shows, since some may yet be acknowledged or turned off.
-    pub const MOST_KEPT: usize = 1000;
+    const MOST_KEPT: usize = 1000;
 
     pub fn push(&mut self, finding: Finding) {
         if self.kept.len() < Self::MOST_KEPT {
             return self.kept.push(finding);
         }
         let rule = (finding.rule.clone(), finding.severity);
-        let (place, others) = self.folded.get_or_insert_default().entry(rule).or_insert((self.kept.len(), 0));
+        let place = self.folded.get_or_insert_default().entry(rule).or_insert(self.kept.len());
         match self.kept.get_mut(*place) {
             Some(first) => {
                 first.path.keep_shared(&finding.path);
-                *others += 1;
+                first.others = first.others.saturating_add(1);
             }
             None => self.kept.push(finding),
         }
@@ -43,9 +43,8 @@ impl Pile {
     }
 
     pub fn into_findings(mut self) -> Vec<Finding> {
-        for &(place, others) in self.folded.iter().flat_map(|folded| folded.values()).filter(|(_, others)| *others > 0)
-        {
-            self.kept[place].message += &format!(" (and {} like it)", count(others, "more finding"));
+        for finding in self.kept.iter_mut().skip(Self::MOST_KEPT).filter(|finding| finding.others > 0) {
+            finding.message += &format!(" (and {} like it)", count(finding.others as usize, "more finding"));
         }
         self.kept
     }

@@ -67,7 +67,8 @@ impl Acknowledgements {
     pub fn offer(&mut self, finding: &mut Finding) {
         let steps = finding.path.steps();
         let above = (0..=steps.len()).rev().filter_map(|depth| self.by_path.get(&steps[..depth]));
-        for &index in above.chain(self.by_position.get(&finding.region.start)).flatten() {
+        let beside = self.by_position.get(&finding.region.start).filter(|_| finding.others == 0);
+        for &index in above.chain(beside).flatten() {
             let acknowledgement = &mut self.list[index];
             if acknowledgement.rule == finding.rule && !acknowledgement.reason.is_empty() {
                 acknowledgement.is_used = true;

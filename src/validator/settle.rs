@@ -6,7 +6,7 @@ use super::acknowledge::{self, Acknowledgements};
 use super::entry::{Entry, Reported};
 use super::policy::Exemption;
 use super::{Validator, catalogue};
-use crate::finding::{Finding, Pile, Region, rules};
+use crate::finding::{Finding, Region, rules};
 use crate::wording::count;
 
 /// The most findings shown for one object.
@@ -37,16 +37,14 @@ impl Validator {
             written.iter_mut().for_each(|written| written.offer(&mut reported.finding));
             self.policy.exemptions.iter().for_each(|exemption| exemption.offer(reported, &entry.label, file));
         }
-        let left_out = found.len().saturating_sub(MOST_FINDINGS);
-        if left_out > 0 {
+        if found.len() > MOST_FINDINGS {
             found.sort_by_key(|Reported { finding, .. }| {
                 (!finding.fails(), finding.acknowledgement.is_some(), finding.position())
             });
             let Finding { path, region, .. } = found[MOST_FINDINGS].finding.clone();
-            found.truncate(MOST_FINDINGS);
-            let more = count(left_out, "more finding");
-            let bound = if left_out + MOST_FINDINGS > Pile::MOST_KEPT { "at least " } else { "" };
-            let message = format!("{bound}{more} not shown: the limit is {MOST_FINDINGS} for one object");
+            let left_out = found.drain(MOST_FINDINGS..).map(|reported| 1 + reported.finding.others as usize).sum();
+            let message =
+                format!("{} not shown: the limit is {MOST_FINDINGS} for one object", count(left_out, "more finding"));
             let mut note = Finding { path, region, ..Finding::new(&TOO_MANY, message) };
             found.extend(self.policy.grade(&mut note).then(|| note.into()));
         }

@@ -47,3 +47,22 @@ fn findings_past_the_limit_are_counted_and_errors_come_first() {
     let ran = Project::with(&[]).pipe("", manifest);
     ran.expect(1, "151 more findings not shown").expect(1, "100 errors, 1 warning");
 }
+
+#[test]
+fn a_flood_of_acknowledged_findings_hides_no_other() {
+    let numbers = |count| (0..count).map(|number| format!("    key{number}: {number}\n")).collect::<String>();
+    let head =
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  labels: # validate: ignore wrong-type -- known\n";
+    let acknowledged = format!("{head}{}", numbers(1500));
+    Project::with(&[]).pipe("", &acknowledged).expect(0, "1400 more findings not shown");
+    Project::with(&[]).pipe("", format!("{acknowledged}data:\n{}", numbers(1))).expect(1, "1 error");
+}
+
+#[test]
+fn a_long_key_is_shortened_in_the_paths_below_it() {
+    let key = "k".repeat(100_000);
+    let manifest = format!(r#"{{"apiVersion": "v1", "kind": "Namespace", "status": {{"{key}": {{"a": 1, "a": 2}}}}}}"#);
+    let findings = Project::with(&[]).pipe("-o json", manifest).findings();
+    assert!(findings.iter().any(|finding| finding.contains("duplicate-key") && finding.ends_with("…\"].a")));
+    assert!(findings.iter().all(|finding| finding.len() < 2100));
+}
