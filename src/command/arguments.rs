@@ -6,8 +6,8 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::config::Config;
-use super::flags::Flags;
-use super::kubeconform;
+use super::flags::{DryRun, Flags};
+use super::habits;
 
 pub(super) struct Arguments {
     pub flags: Flags,
@@ -18,7 +18,7 @@ impl Arguments {
     /// Exits on a bad flag, and after `--help` or `--version`.
     pub fn resolve(arguments: impl Iterator<Item = OsString>) -> Result<Self, String> {
         let mut arguments: Vec<_> = arguments.collect();
-        let advice = kubeconform::advice(&arguments);
+        let advice = habits::advice(&arguments);
         if !advice.is_empty() {
             return Err(advice.join("\n"));
         }
@@ -35,8 +35,13 @@ impl Arguments {
         };
         let lasting = config.options.iter().filter(|(name, _)| is_left_to_file(name));
         let lasting: Vec<_> = lasting.flat_map(|(_, arguments)| arguments.clone()).collect();
+        let has_own_context = flags.schemas.context.is_some();
         if !lasting.is_empty() {
             flags = parse(&mut command, &[lasting, arguments].concat()).0;
+        }
+        // One in the file is there for the runs that need it.
+        if has_own_context && !flags.schemas.cluster && flags.checks.dry_run != Some(DryRun::Server) {
+            return Err("--context needs --cluster or --dry-run=server".to_owned());
         }
         Ok(Self { flags, config })
     }

@@ -1,21 +1,22 @@
 //! The command's main task: check the input and report.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::arguments::Arguments;
-use super::config::{self, Config};
+use super::config::Config;
 use super::flags::{Flags, OutputFlags};
 use super::setup::Setup;
 use super::{Failure, Verdict, complain, output};
 use crate::engine::{Engine, Run};
-use crate::load::files::{Excludes, Origin, Source, normalized};
+use crate::load::excludes::Excludes;
+use crate::load::files::{Origin, Source, normalized};
+use crate::load::http;
 use crate::load::inputs::Inputs;
-use crate::report::{self, Detail, Style};
-use crate::validator::Validator;
+use crate::report::{self, Detail, Format, Style};
+use crate::validator::{Status, Validator};
 
 /// Enough for the deepest document and the deepest expression together.
 const STACK_BYTES: usize = 8 << 20;
@@ -36,13 +37,13 @@ pub(super) fn run(Arguments { flags, mut config }: Arguments) -> Result<Verdict,
             run.failures.extend(empty_pipe(&run, &sources));
         }
         if !flags.input.allow_empty && run.failures.is_empty() && run.entries.is_empty() {
-            run.failures.push("no object was found in the input; --allow-empty accepts that".to_owned());
+            run.failures.push(nothing_found(&inputs));
         }
         for (file, finding) in remarks {
             run.remark(&file, finding);
         }
         remark_on_unused_exemptions(&mut run, &validator, &flags, &config);
-        write_reports(&mut run, &flags.output);
+        write_reports(&mut run, &flags.output, flags.checks.deny_warnings);
         // The process is about to end, which frees all of this at once.
         std::mem::forget((validator, sources));
         Ok::<_, String>(std::mem::ManuallyDrop::new(run))
@@ -69,26 +70,34 @@ fn threads(flags: &Flags) -> Result<ThreadPool, ThreadPoolBuildError> {
 fn inputs(flags: &Flags, config: &Config) -> Result<Inputs, Failure> {
     let input = &flags.input;
     let mut paths = input.paths.clone();
+    if paths.iter().filter_map(|path| path.to_str()).any(http::is_url) {
+        return Err("manifests are not downloaded; pipe them in, as in `curl -fsSL URL | validate`".into());
+    }
     if paths.is_empty() && input.kustomize.is_empty() {
         if io::stdin().is_terminal() {
             return Err("nothing to check: name a file or a folder, or pipe manifests in; see `validate --help`".into());
         }
         paths.push("-".into());
     }
-    let excludes = |patterns: &[String], base: PathBuf| -> Result<Excludes, Failure> {
-        let globs: Result<Vec<_>, _> = patterns.iter().map(|pattern| config::glob(pattern)).collect();
-        Ok(Excludes { globs: GlobSet::new(globs?)?, base })
-    };
     Ok(Inputs {
         paths,
         kustomizations: input.kustomize.clone(),
         stdin_name: input.stdin_name.clone(),
         excludes: vec![
-            excludes(&input.exclude, normalized(Path::new(".")))?,
-            excludes(&config.excludes, config.folder.clone())?,
+            Excludes::new(&input.exclude, normalized(Path::new(".")))?,
+            Excludes::new(&config.excludes, config.folder.clone())?,
         ],
+        reads_gitignore: !input.no_gitignore,
         skip_non_manifests: input.skip_non_manifests,
     })
+}
+
+fn nothing_found(inputs: &Inputs) -> String {
+    let unfiltered = Inputs { reads_gitignore: false, ..inputs.clone() };
+    let has_ignored = unfiltered.sources().0.len() > inputs.sources().0.len();
+    let remedy =
+        if has_ignored { "--no-gitignore takes the files that git ignores too" } else { "--allow-empty accepts that" };
+    format!("no object was found in the input; {remedy}")
 }
 
 /// A pipe with nothing in it usually means that the program before it failed.
@@ -112,8 +121,10 @@ fn remark_on_unused_exemptions(run: &mut Run, validator: &Validator, flags: &Fla
     }
 }
 
-fn write_reports(run: &mut Run, flags: &OutputFlags) {
-    let detail = match (flags.quiet, flags.verbose) {
+fn write_reports(run: &mut Run, flags: &OutputFlags, denies_warnings: bool) {
+    // A run must not fail without showing why.
+    let is_quiet = flags.quiet && !(denies_warnings && run.summary().warnings > 0);
+    let detail = match (is_quiet, flags.verbose) {
         (true, _) => Detail::Quiet,
         (_, true) => Detail::Verbose,
         _ => Detail::Normal,
@@ -124,8 +135,14 @@ fn write_reports(run: &mut Run, flags: &OutputFlags) {
         flags.report.iter().map(|(format, path)| output::to_file(path, |out| report::write(run, *format, plain, out)));
     let mut results: Vec<_> = files.collect();
     // A summary of nothing would only distract from the cause.
-    if !run.entries.is_empty() || run.failures.is_empty() || flags.output != report::Format::Text {
+    if !run.entries.is_empty() || run.failures.is_empty() || flags.output != Format::Text {
         results.push(output::to_stdout(|out| report::write(run, flags.output, on_screen, out)));
     }
     run.failures.extend(results.into_iter().filter_map(Result::err));
+    // These formats would look the same as after checking everything.
+    let has_only_findings = matches!(flags.output, Format::Short | Format::Sarif | Format::Gitlab);
+    if has_only_findings && !run.entries.is_empty() && run.entries.iter().all(|entry| entry.status() == Status::Skipped)
+    {
+        _ = writeln!(io::stderr(), "{}", run.summary());
+    }
 }

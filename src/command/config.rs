@@ -1,17 +1,17 @@
 //! `.validate.yaml`: lasting options, severities and acknowledgements.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use clap::{Arg, CommandFactory, Parser, ValueHint};
-use globset::{Glob, GlobBuilder};
 
 use super::flags::Flags;
 use crate::document::{self, Node, Position, ValueKind};
 use crate::finding::Severity;
+use crate::load::excludes::glob;
 use crate::load::files::{self, normalized};
 use crate::validator::{Exemption, Policy, RULESET, catalogue};
-use crate::wording::{did_you_mean, quote};
+use crate::wording::did_you_mean;
 
 const FILE_NAME: &str = ".validate.yaml";
 const FORMAT_VERSION: i64 = 1;
@@ -113,6 +113,11 @@ impl Config {
             }
             _ => one_or_many(value).map(|item| text(item).map(str::to_owned)).collect::<Result<_, _>>()?,
         };
+        // The file may come with a pull request, and a report replaces whatever is in its way.
+        let mut reports = values.iter().filter_map(|value| value.split_once('=')).filter(|_| name == "report");
+        if reports.any(|(_, path)| !stays_within(&self.folder.join(path), &self.folder)) {
+            return fault(value, "a report named here must lie within this file's folder; `--report` takes any path");
+        }
         let argument = |value: &String| {
             let is_path = matches!(flag.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath);
             let (prefix, path) = match value.split_once('=') {
@@ -200,11 +205,11 @@ fn exemption(node: Node<'_>, folder: &Path) -> Result<Exemption, Fault> {
     })
 }
 
-/// A glob as `.gitignore` has them: `*` stays within one folder, and `**` crosses folders.
-pub(super) fn glob(pattern: &str) -> Result<Glob, String> {
-    let trimmed = pattern.trim_start_matches("./").trim_end_matches('/');
-    let built = GlobBuilder::new(trimmed).literal_separator(true).build();
-    built.map_err(|error| format!("{} is no glob: {}", quote(pattern), error.kind()))
+/// Whether `path`, as far as it exists, really lies in `folder`.
+fn stays_within(path: &Path, folder: &Path) -> bool {
+    let real = normalized(path).ancestors().find_map(|existing| existing.canonicalize().ok());
+    let climbs = path.strip_prefix(folder).unwrap_or(path).components().any(|part| part == Component::ParentDir);
+    !climbs && real.zip(folder.canonicalize().ok()).is_some_and(|(real, folder)| real.starts_with(folder))
 }
 
 fn one_or_many(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {

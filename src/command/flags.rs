@@ -40,7 +40,7 @@ pub(super) struct Flags {
     #[arg(long, conflicts_with = "config", help_heading = "Run")]
     pub no_config: bool,
     /// Threads to use [default: one for each core]
-    #[arg(short, long, value_name = "N", help_heading = "Run")]
+    #[arg(short, long, value_name = "N", help_heading = "Run", value_parser = threads)]
     pub jobs: Option<NonZeroUsize>,
 }
 
@@ -71,7 +71,7 @@ pub(super) enum Task {
 
 #[derive(Debug, Args)]
 pub(super) struct InputFlags {
-    /// The same, without the flag
+    /// Like --filename
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
     /// A file, a folder, or - for standard input
@@ -86,6 +86,9 @@ pub(super) struct InputFlags {
     /// Leave out matching files and folders
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
+    /// Also check what .gitignore matches
+    #[arg(long)]
+    pub no_gitignore: bool,
     /// Skip these kinds (Kind or apiVersion/Kind)
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     pub skip: Vec<String>,
@@ -101,7 +104,7 @@ pub(super) struct InputFlags {
     /// Fill in placeholders and parameters (YAML or dotenv)
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub values: Vec<PathBuf>,
-    /// Give one value
+    /// Fill in one placeholder or parameter
     #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
     /// Accept files encrypted by SOPS
@@ -151,7 +154,7 @@ pub(super) struct CheckFlags {
     /// Warn of references to what the input lacks
     #[arg(long)]
     pub complete: bool,
-    /// `server` also asks the cluster, changing nothing
+    /// none, or server to ask the cluster, changing nothing
     #[arg(long, value_name = "MODE", hide_possible_values = true)]
     pub dry_run: Option<DryRun>,
     /// Fail on warnings too
@@ -199,6 +202,10 @@ fn pair(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a number from 1 up")
+}
+
 fn group_version(text: &str) -> Result<String, &'static str> {
     let is_whole = text.split_once('/').is_some_and(|(group, version)| !group.is_empty() && version.starts_with('v'));
     if is_whole { Ok(text.to_owned()) } else { Err("expected GROUP/VERSION, such as resource.k8s.io/v1beta1") }
@@ -206,6 +213,9 @@ fn group_version(text: &str) -> Result<String, &'static str> {
 
 fn report(text: &str) -> Result<(Format, PathBuf), String> {
     let (format, path) = text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("expected FORMAT=PATH")?;
+    if path == "-" {
+        return Err("`--output FORMAT` writes to standard output".to_owned());
+    }
     let formats = || Format::value_variants().iter().filter_map(Format::to_possible_value);
     let unknown =
         |_| format!("the format must be {}", crate::wording::list(formats().map(|f| f.get_name().to_owned()), "or"));

@@ -5,7 +5,7 @@ mod check;
 mod config;
 mod explain;
 mod flags;
-mod kubeconform;
+mod habits;
 mod output;
 mod setup;
 

@@ -29,9 +29,7 @@ impl Setup {
     pub fn new(flags: &Flags, config: &mut Config) -> Result<Self, String> {
         let Flags { input, schemas, checks, output, .. } = flags;
         let asks_server = checks.dry_run == Some(DryRun::Server);
-        if schemas.context.is_some() && !schemas.cluster && !asks_server {
-            return Err("--context needs --cluster or --dry-run=server".to_owned());
-        }
+
         let cluster = (schemas.cluster || asks_server).then(|| Cluster::connect(schemas.context.as_deref()));
         let cluster = cluster.transpose().map_err(|error| error.to_string())?;
 

@@ -3,10 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use globset::GlobSet;
-use ignore::WalkBuilder;
-
 use super::kustomize::Additions;
+use super::walk::Walk;
 use crate::document::{Node, Tree};
 
 /// Where an input's bytes come from.
@@ -66,26 +64,6 @@ impl Source {
     }
 }
 
-/// Files to leave out, by globs that start at some folder.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Excludes {
-    pub globs: GlobSet,
-    pub base: PathBuf,
-}
-
-impl Excludes {
-    /// A glob matches a file or any folder above it, by its path or by its name alone.
-    pub fn cover(&self, path: &Path) -> bool {
-        if self.globs.is_empty() {
-            return false;
-        }
-        let relative = relative_to(path, &self.base);
-        let matches =
-            |path: &Path| self.globs.is_match(path) || path.file_name().is_some_and(|name| self.globs.is_match(name));
-        relative.ancestors().filter(|path| !path.as_os_str().is_empty()).any(matches)
-    }
-}
-
 /// `path` made absolute, with `.` and `..` resolved by its text alone.
 pub(crate) fn normalized(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -105,34 +83,12 @@ pub(crate) fn relative_to(path: &Path, base: &Path) -> PathBuf {
     path.strip_prefix(base).map(Path::to_owned).unwrap_or(path)
 }
 
-fn is_yaml_or_json(path: &Path) -> bool {
+pub(super) fn is_yaml_or_json(name: &OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    let extension = name.iter().rposition(|&byte| byte == b'.').filter(|&dot| dot > 0).map(|dot| &name[dot + 1..]);
     let is_known =
-        |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.extension().is_some_and(is_known) || path.file_name() == Some(OsStr::new("Kustomization"))
-}
-
-/// The YAML and JSON files below `folder` in a stable order, or what kept one from being listed.
-///
-/// Links to files are followed. Links to folders are not, so they can neither loop nor leave the repository.
-pub(crate) fn walk(folder: &Path, excludes: &[Excludes]) -> impl Iterator<Item = Result<PathBuf, String>> + use<> {
-    let excludes = excludes.to_vec();
-    let mut builder = WalkBuilder::new(folder);
-    builder.hidden(false).ignore(false).git_global(false).require_git(false);
-    // Within a folder this is the order of the names, which are slow to find in a path.
-    builder.sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    builder.filter_entry(move |entry| {
-        let may_be_git = entry.path().as_os_str().as_encoded_bytes().ends_with(b".git");
-        !(may_be_git && entry.file_name() == ".git") && !excludes.iter().any(|excludes| excludes.cover(entry.path()))
-    });
-    builder.build().filter_map(|entry| match entry {
-        Ok(entry) if !is_yaml_or_json(entry.path()) => None,
-        // Opening a FIFO or a device could block for ever. A dangling link is kept, to be reported as unreadable.
-        Ok(entry) if entry.path_is_symlink() => {
-            entry.path().metadata().map_or(true, |target| target.is_file()).then(|| Ok(entry.into_path()))
-        }
-        Ok(entry) => entry.file_type().is_some_and(|kind| kind.is_file()).then(|| Ok(entry.into_path())),
-        Err(error) => Some(Err(format!("cannot read {error}"))),
-    })
+        |extension: &[u8]| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()));
+    extension.is_some_and(is_known) || name == b"Kustomization"
 }
 
 /// The schema or rule files that `path` stands for: itself, or those in the folder.
@@ -140,12 +96,12 @@ pub(crate) fn expand(path: &Path) -> Result<Vec<PathBuf>, String> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    // Downloaded schemas are often ignored by git, so nothing is left out here.
-    let mut builder = WalkBuilder::new(path);
-    let entries = builder.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
-    let paths: Result<Vec<_>, _> = entries.map(|entry| entry.map(ignore::DirEntry::into_path)).collect();
-    let mut paths = paths.map_err(|error| format!("cannot read {error}"))?;
-    paths.retain(|path| is_yaml_or_json(path) && path.is_file());
+    // Downloaded schemas are often ignored by git, so `.gitignore` does not count here.
+    let found = Walk { excludes: &[], reads_gitignore: false }.files(path);
+    let mut paths = found.into_iter().collect::<Result<Vec<_>, _>>()?;
+    // A mounted ConfigMap has each file a second time in a hidden folder.
+    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    paths.retain(|file| !file.strip_prefix(path).is_ok_and(|within| within.iter().any(is_hidden)));
     if paths.is_empty() { Err(format!("{} holds no YAML or JSON file", path.display())) } else { Ok(paths) }
 }
 

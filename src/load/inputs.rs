@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Excludes, Origin, Role, Source};
+use super::excludes::Excludes;
+use super::files::{self, Origin, Role, Source};
 use super::helm::Charts;
 use super::kustomize::{self, Kustomizations};
 use super::tools;
+use super::walk::Walk;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
     pub paths: Vec<PathBuf>,
     pub kustomizations: Vec<PathBuf>,
     pub stdin_name: Option<String>,
     pub excludes: Vec<Excludes>,
+    pub reads_gitignore: bool,
     /// Treats named files like those that a walk finds.
     pub skip_non_manifests: bool,
 }
@@ -27,7 +30,7 @@ impl Inputs {
                 let name = self.stdin_name.clone().unwrap_or_else(|| "-".to_owned());
                 sources.push(Source { name, origin: Origin::Stdin, role: named.clone() });
             } else if path.is_dir() {
-                for found in files::walk(path, &self.excludes) {
+                for found in self.walk(&self.excludes).files(path) {
                     match found {
                         Ok(file) => sources.push(Source::file(file, Role::Mixed)),
                         Err(failure) => failures.push(failure),
@@ -50,6 +53,10 @@ impl Inputs {
         (sources, failures)
     }
 
+    fn walk<'a>(&self, excludes: &'a [Excludes]) -> Walk<'a> {
+        Walk { excludes, reads_gitignore: self.reads_gitignore }
+    }
+
     fn assign_roles(&self, sources: &mut [Source]) {
         let is_mixed = |source: &Source| matches!(source.role, Role::Mixed) && source.path().is_some();
         if !sources.iter().any(is_mixed) {
@@ -63,7 +70,13 @@ impl Inputs {
             .collect();
         // A hook names only the files that changed, so the kustomizations that use them must be looked for.
         if self.skip_non_manifests && self.paths.iter().any(|path| kustomize::lies_below_one(path)) {
-            listed.extend(files::walk(Path::new("."), &[]).flatten().filter(|path| kustomize::is_kustomization(path)));
+            listed.extend(
+                self.walk(&[])
+                    .files(Path::new("."))
+                    .into_iter()
+                    .flatten()
+                    .filter(|path| kustomize::is_kustomization(path)),
+            );
         }
         let kustomizations = Kustomizations::read(&listed);
         let mut charts = Charts::default();

@@ -2,6 +2,7 @@
 
 pub(crate) mod catalogue;
 pub(crate) mod cluster;
+pub(crate) mod excludes;
 pub(crate) mod files;
 pub(crate) mod helm;
 pub(crate) mod http;
@@ -9,3 +10,4 @@ pub(crate) mod inputs;
 pub(crate) mod kubectl;
 pub(crate) mod kustomize;
 pub(crate) mod tools;
+mod walk;

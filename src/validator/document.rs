@@ -8,7 +8,7 @@ use super::entry::{Entry, Label, Reported, Skip};
 use super::excerpt::Excerpts;
 use super::outcome::{Held, Outcome, Place};
 use super::schemas::{DEFINITION_KIND, Stage, Typed};
-use super::{Validator, secrets, selection};
+use super::{Validator, foreign, secrets, selection};
 use crate::document::{Node, SyntaxError, Tree};
 use crate::finding::Finding;
 use crate::load::files::Role;
@@ -119,7 +119,7 @@ impl Validator {
             }
             _ if has_unknown_type => draft.entry.skip = Some(Skip::UnknownType),
             Err(_) if matches!(place.role, Role::Patch) => draft.entry.skip = Some(Skip::Kustomize),
-            Err(_) if !matches!(place.role, Role::Manifests) && is_no_manifest(node) => {
+            _ if !matches!(place.role, Role::Manifests | Role::Patch) && foreign::is_no_manifest(node) => {
                 draft.entry.skip = Some(Skip::NoManifest)
             }
             Err(finding) => draft.found.push((*finding).into()),
@@ -169,12 +169,6 @@ impl Validator {
 fn template_of(source: &str) -> Option<Cow<'_, str>> {
     const LONGEST: usize = 500;
     helm::template_of(source).map(|template| shortened(template, LONGEST))
-}
-
-/// A document with neither key, in any case. An item of a list is always meant as a manifest.
-fn is_no_manifest(node: Node<'_>) -> bool {
-    let is_type_key = |key: &str| ["apiVersion", "kind"].iter().any(|name| key.trim().eq_ignore_ascii_case(name));
-    node.parent().is_none() && !node.entries().any(|(key, _)| is_type_key(key))
 }
 
 /// Gives a finding about the document's text to the object in which it stands.

@@ -8,6 +8,7 @@ mod document;
 mod entry;
 mod excerpt;
 mod finish;
+mod foreign;
 mod layout;
 mod lint;
 mod object;

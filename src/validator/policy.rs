@@ -9,7 +9,7 @@ use globset::GlobMatcher;
 use super::entry::{Label, Reported};
 use crate::document::Position;
 use crate::finding::{Finding, Severity};
-use crate::load::files::relative_to;
+use crate::load::excludes;
 
 /// The newest rule-set version. A release that adds rules raises it.
 pub(crate) const RULESET: u32 = 1;
@@ -64,9 +64,9 @@ impl Exemption {
     }
 
     pub fn covers_file(&self, file: &str) -> bool {
-        self.files.as_ref().is_none_or(|(folder, glob)| {
-            relative_to(Path::new(file), folder).ancestors().any(|path| glob.is_match(path))
-        })
+        self.files
+            .as_ref()
+            .is_none_or(|(folder, glob)| excludes::is_at_or_below(Path::new(file), folder, |path| glob.is_match(path)))
     }
 
     fn covers_object(&self, label: &Label) -> bool {

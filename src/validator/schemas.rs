@@ -155,6 +155,10 @@ impl<'a> Check<'a> {
         if may_skip && finding.rule == availability::MISSING_SCHEMA.id {
             return Err(Unchecked::NoSchema);
         }
+        if self.extent == Extent::Fragment {
+            scope.push(Finding { severity: Severity::Warning, ..finding });
+            return Err(Unchecked::NoSchema);
+        }
         scope.push(finding);
         Ok(())
     }

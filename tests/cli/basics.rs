@@ -202,3 +202,18 @@ fn help_completions_and_the_man_page_name_the_flags() {
     project.run("man").expect(0, ".TH validate");
     assert!(project.run("--help").stdout.lines().count() <= 80);
 }
+
+#[test]
+fn a_terse_run_still_says_why_it_fails_or_that_it_checked_nothing() {
+    let project = Project::with(&[("a.yaml", &CONFIG_MAP.replace("name: settings", "generateName: a-"))]);
+    assert_eq!(project.run("a.yaml -q").stdout, "");
+    project.run("a.yaml -q --deny-warnings").expect(1, "apply-needs-name");
+    project.run("a.yaml -o short --skip configmap").expect(0, "0 valid, 0 invalid, 1 skipped");
+}
+
+#[test]
+fn kubectl_habits_get_an_answer() {
+    let project = Project::with(&[]);
+    project.run("-R -f .").expect(2, "always walked to any depth");
+    project.run("-f https://example.invalid/a.yaml").expect(2, "pipe them in");
+}

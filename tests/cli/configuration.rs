@@ -1,7 +1,7 @@
 //! `.validate.yaml`.
 
 use crate::harness::{Project, Ran};
-use crate::samples::{DEPLOYMENT, WIDGET, misspelt};
+use crate::samples::{CONFIG_MAP, DEPLOYMENT, WIDGET, misspelt};
 
 #[test]
 fn is_found_from_a_folder_below_and_its_paths_start_at_its_own() {
@@ -69,4 +69,22 @@ fn a_file_of_version_1_opens_whole() {
     ]);
     project.run("legacy vendor").expect(0, "1 valid, 0 invalid, 0 skipped; 0 errors, 0 warnings, 1 acknowledged");
     assert!(project.path().join("out/validate.sarif").is_file());
+}
+
+#[test]
+fn the_file_cannot_send_a_report_out_of_its_folder() {
+    let project = Project::with(&[("repo/map.yaml", CONFIG_MAP)]);
+    let outside = project.path().join("out.json");
+    for (path, code) in [("build/out.json", 0), ("../out.json", 2), (outside.to_str().unwrap(), 2)] {
+        project.write("repo/.validate.yaml", format!("report: {{json: '{path}'}}\n"));
+        assert_eq!(project.run("repo/map.yaml --config repo/.validate.yaml").code, code, "{path}");
+    }
+    assert!(project.path().join("repo/build/out.json").exists() && !outside.exists());
+}
+
+#[test]
+fn a_context_in_the_file_waits_for_a_run_that_needs_it() {
+    let project = Project::with(&[(".validate.yaml", "context: staging\n"), ("map.yaml", CONFIG_MAP)]);
+    project.run("map.yaml").expect(0, "1 valid");
+    project.run("map.yaml --context staging").expect(2, "--context needs");
 }

@@ -11,6 +11,7 @@ mod cloudformation;
 mod configuration;
 mod custom_resources;
 mod examples;
+mod folders;
 mod harness;
 mod input;
 mod manual;

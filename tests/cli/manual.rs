@@ -70,10 +70,7 @@ fn every_flag_is_in_the_manual() {
     let manual: String = files_in("docs", "md").into_iter().map(|(_, text)| text).collect();
     let help = Project::with(&[]).run("--help").stdout;
     let flags = Regex::new(r"(?m)^ +(-\w, )?(--[a-z-]+)").unwrap();
-    let is_named = |flag: &regex::Captures<'_>| {
-        manual.contains(&flag[2])
-            || flag.get(1).is_some_and(|short| manual.contains(&format!("{} ", &short.as_str()[..2])))
-    };
+    let is_named = |flag: &regex::Captures<'_>| Regex::new(&format!("{}[^a-z-]", &flag[2])).unwrap().is_match(&manual);
     let missing: Vec<_> =
         flags.captures_iter(&help).filter(|flag| !is_named(flag)).map(|flag| flag[2].to_owned()).collect();
     assert!(flags.find_iter(&help).count() > 30 && missing.is_empty(), "{missing:?}");

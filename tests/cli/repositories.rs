@@ -116,3 +116,12 @@ fn variables_and_unlisted_patches_are_no_faults() {
     project.write("web.yaml", DEPLOYMENT.replace("name: web", "name: $(OTHER)"));
     project.run(".").expect(1, "object-name");
 }
+
+#[test]
+fn kustomize_ignores_the_kind_of_a_patch_that_has_a_target() {
+    let project = Project::with(&[
+        ("kustomization.yaml", "patches: [{path: a.yaml, target: {kind: Deployment}}]\n"),
+        ("a.yaml", "apiVersion: extensions/v1beta1\nkind: Deployment\nmetadata: {name: any}\nspec: {replicas: 2}\n"),
+    ]);
+    project.run(".").expect(0, "warning[removed-api]");
+}
