@@ -4,6 +4,7 @@
 
 use std::error::Error;
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -15,6 +16,11 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 /// In each round, each program runs again and again for at least this long. The median of all its runs counts.
 const TURN: Duration = Duration::from_millis(500);
 const ROUNDS: usize = 5;
+const PIECE_BYTES: u64 = 64 << 10;
+
+/// The command's own, for the sake of the floors.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 struct Options {
@@ -48,7 +54,7 @@ struct Cost {
 fn main() -> Fallible<()> {
     let options = Options::parse();
     let threads = std::thread::available_parallelism()?.get();
-    println!("| Input | kubeconform | validate | Ratio | One thread | Reading alone |\n|---|---|---|---|---|---|");
+    println!("| Input | kubeconform | validate | Ratio | One thread | Reading | Parsing |\n{}|", "|---".repeat(7));
     for case in cases(&options) {
         let mut programs = vec![ours(&options, &case, threads), ours(&options, &case, 1)];
         programs.extend(case.has_peer.then(|| peer(&options, threads)));
@@ -56,10 +62,8 @@ fn main() -> Fallible<()> {
         let (ours, alone, peer) = (costs[0], costs[1], costs.get(2).copied());
         let ratio = |other: Cost| other.time.as_secs_f64() / ours.time.as_secs_f64();
         let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer)))).unwrap_or_default();
-        let start = Instant::now();
-        read_all(&case.input)?;
-        let reading = Cost { time: start.elapsed(), peak_kib: None };
-        println!("| {} | {peer} | {ours} | {lead} | {:.2} times as long | {reading} |", case.name, ratio(alone));
+        let (reading, parsing) = (floor(&case.input, |_| {})?, floor(&case.input, parse)?);
+        println!("| {} | {peer} | {ours} | {lead} | {:.2} | {reading} | {parsing} |", case.name, ratio(alone));
     }
     Ok(())
 }
@@ -107,10 +111,7 @@ fn measure(case: &Case, programs: &[Vec<String>]) -> Fallible<Vec<Cost>> {
             }
         }
     }
-    let cost = |(program, mut times): (&Vec<String>, Vec<Duration>)| {
-        times.sort();
-        Cost { time: times[times.len() / 2], peak_kib: peak_kib(case, program) }
-    };
+    let cost = |(program, times): (&Vec<String>, _)| Cost { time: median(times), peak_kib: peak_kib(case, program) };
     Ok(programs.iter().zip(times).map(cost).collect())
 }
 
@@ -137,13 +138,43 @@ fn run(case: &Case, program: &[String]) -> Fallible<Duration> {
     }
 }
 
-fn read_all(path: &Path) -> Fallible<()> {
+/// The median time that one thread takes to read the input and do `work` on each piece.
+fn floor(input: &Path, work: fn(&[u8])) -> Fallible<Cost> {
+    let mut buffer = Vec::new();
+    let mut timed = |_| {
+        let start = Instant::now();
+        read_pieces(input, &mut buffer, work).map(|()| start.elapsed())
+    };
+    Ok(Cost { time: median((0..ROUNDS).map(&mut timed).collect::<Fallible<_>>()?), peak_kib: None })
+}
+
+/// Each piece is whole documents, and about as large as those that the command parses at a time.
+fn read_pieces(path: &Path, buffer: &mut Vec<u8>, work: fn(&[u8])) -> Fallible<()> {
     if path.is_dir() {
-        return path.read_dir()?.try_for_each(|entry| read_all(&entry?.path()));
+        return path.read_dir()?.try_for_each(|entry| read_pieces(&entry?.path(), buffer, work));
     }
-    let (mut file, mut buffer) = (File::open(path)?, [0; 64 << 10]);
-    while std::io::Read::read(&mut file, &mut buffer)? > 0 {}
+    if !path.extension().is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension == *known)) {
+        return Ok(());
+    }
+    let file = File::open(path)?;
+    while (&file).take(PIECE_BYTES).read_to_end(buffer)? as u64 == PIECE_BYTES {
+        if let Some(end) = memchr::memmem::rfind(buffer, b"\n---") {
+            work(&buffer[..=end]);
+            buffer.drain(..=end);
+        }
+    }
+    work(buffer);
+    buffer.clear();
     Ok(())
+}
+
+fn parse(piece: &[u8]) {
+    std::hint::black_box(kube_validate::Input::new(piece).documents().count());
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
 }
 
 impl std::fmt::Display for Cost {
