@@ -23,7 +23,7 @@ impl KubernetesVersion {
 }
 
 impl Default for KubernetesVersion {
-    /// The newest bundled release.
+    /// The newest bundled release, which later versions of this crate move on.
     fn default() -> Self {
         Self::NEWEST
     }
@@ -36,7 +36,7 @@ impl fmt::Display for KubernetesVersion {
 }
 
 /// A version that cannot be read, or that is not bundled.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("Kubernetes version `{0}` is not bundled; choose one of {list}", list = bundled_list())]
 pub struct VersionError(String);
 

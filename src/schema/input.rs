@@ -28,6 +28,9 @@ const MOST_HOPS: u32 = 64;
 
 impl<'a> Input<'a> {
     /// YAML or JSON, in UTF-8 or UTF-16. Nothing is parsed until a schema asks for the documents.
+    ///
+    /// Make one to read documents yourself. To validate, use [`Schema::validate_bytes`] or [`Schema::findings`], which
+    /// alone report syntax errors.
     pub fn new(bytes: &'a [u8]) -> Self {
         Self(Source::Bytes { bytes, documents: OnceCell::new() })
     }

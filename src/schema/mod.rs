@@ -40,7 +40,7 @@ pub trait Schema: Send + Sync {
     /// Syntax errors need no care: they are reported once if any schema asks for the documents.
     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>);
 
-    /// Validates YAML or JSON, which may hold several documents.
+    /// Validates YAML or JSON, which may hold any number of documents. Input with none has no error.
     ///
     /// # Errors
     ///

@@ -48,13 +48,13 @@ impl ValidatorBuilder {
         Ok(self)
     }
 
-    /// Adds a spec, whose models win over the bundled ones.
+    /// Adds a spec, whose models win over the bundled ones. The validator takes the place of its delegate.
     pub fn spec(mut self, spec: SwaggerSchema) -> Self {
         self.0.specs = self.0.specs.with_spec(spec);
         self
     }
 
-    /// The rules of your own to apply.
+    /// The rules of your own to apply, in place of any given before.
     pub fn rules(mut self, rules: RuleSet) -> Self {
         self.0.rules = rules;
         self
