@@ -106,7 +106,8 @@ impl Setup {
     fn load_definitions(&mut self, locations: &[PathBuf], downloader: &Downloader) -> Result<(), String> {
         for location in locations {
             let read = |bytes: Vec<u8>, origin: &str| {
-                GivenDefinition::read_all(&bytes, origin).map_err(|error| format!("{origin}: {error}"))
+                let found = GivenDefinition::read_all(&bytes, origin).map_err(|error| format!("{origin}: {error}"))?;
+                Ok::<_, String>((!found.is_empty() || GivenDefinition::is_empty_list(&bytes)).then_some(found))
             };
             let found: Vec<_> = match location.to_str().filter(|text| http::is_url(text)) {
                 Some(url) => {
@@ -122,8 +123,12 @@ impl Setup {
                     .map(|path| read(files::read(path)?, &path.to_string_lossy()))
                     .collect(),
             };
-            let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
-            for given in found {
+            let found = found.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>, _>>()?;
+            if found.is_empty() {
+                let shown = http::without_secrets(&location.to_string_lossy());
+                return Err(format!("{shown} holds no CustomResourceDefinition; specs go with --schema"));
+            }
+            for given in found.into_iter().flatten() {
                 let origin = given.origin.clone();
                 let conflict = self.validator.add_definition(given);
                 self.remark(&origin, conflict);

@@ -4,35 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use crate::harness::{Project, Ran};
+use crate::samples::{CONFIG_MAP, CRD, TOO_LARGE};
 
-const CRD: &str = "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            spec:
-              type: object
-              x-kubernetes-validations: [{rule: self.size <= self.limit, fieldPath: .size}]
-              properties:
-                size: {type: integer}
-                limit: {type: integer, default: 10}
-                template:
-                  type: object
-                  x-kubernetes-embedded-resource: true
-                  x-kubernetes-preserve-unknown-fields: true
-";
-const TOO_LARGE: &str = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: gear}\nspec:\n  size: 11\n";
 const SCHEMA: &str = r#"{"properties": {"spec": {"properties": {"size": {"maximum": 10}}}}}"#;
 
 /// The address of a server on loopback that answers everything alike. It also acts as a proxy to itself.
@@ -76,6 +49,24 @@ fn takes_crds_from_bundles_lists_folders_and_urls() {
 }
 
 #[test]
+fn a_source_without_crds_is_a_mistake_unless_it_is_an_empty_list() {
+    let project = Project::with(&[
+        ("w.yaml", TOO_LARGE),
+        ("other/settings.yaml", CONFIG_MAP),
+        ("other/empty.yaml", ""),
+        ("mixed/settings.yaml", CONFIG_MAP),
+        ("mixed/crd.yaml", CRD),
+        ("none.json", r#"{"apiVersion": "v1", "kind": "List", "items": []}"#),
+    ]);
+    let run = |source| project.run(&format!("w.yaml --ignore-missing-schemas --crd {source}"));
+    for source in ["other", "other/settings.yaml", "other/empty.yaml"] {
+        run(source).expect(2, &format!("{source} holds no CustomResourceDefinition"));
+    }
+    run("mixed").expect(1, "validation-rule");
+    run("none.json").expect(0, "skipped");
+}
+
+#[test]
 fn a_finding_in_a_list_item_has_its_whole_path() {
     let list = format!("apiVersion: v1\nkind: List\nitems:\n- {}", TOO_LARGE.replace('\n', "\n  "));
     let project = Project::with(&[("crd.yaml", CRD), ("list.yaml", &list)]);
@@ -93,8 +84,10 @@ fn a_faulty_crd_is_a_finding_as_input_and_a_failure_as_a_source() {
 
 #[test]
 fn a_rule_that_cannot_be_evaluated_is_a_warning() {
-    let project = Project::with(&[("crd.yaml", &CRD.replace("self.limit", "novel(1)")), ("w.yaml", TOO_LARGE)]);
-    project.run("w.yaml --crd crd.yaml").expect(0, "validation-rule-skipped");
+    for operand in ["novel(1)", "self.limt", "oldSelf.limt", "true"] {
+        let project = Project::with(&[("crd.yaml", &CRD.replace("self.limit", operand)), ("w.yaml", TOO_LARGE)]);
+        project.run("w.yaml --crd crd.yaml").expect(0, "validation-rule-skipped");
+    }
 }
 
 #[test]

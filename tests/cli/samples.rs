@@ -23,6 +23,38 @@ pub const CONFIG_MAP: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name
 
 pub const WIDGET: &str = "apiVersion: example.com/v1\nkind: Widget\nmetadata:\n  name: small\n";
 
+/// Defines `Widget`, whose `spec.size` may not pass `spec.limit`.
+pub const CRD: &str = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              x-kubernetes-validations: [{rule: self.size <= self.limit, fieldPath: .size}]
+              properties:
+                size: {type: integer}
+                limit: {type: integer, default: 10}
+                template:
+                  type: object
+                  x-kubernetes-embedded-resource: true
+                  x-kubernetes-preserve-unknown-fields: true
+";
+
+/// A widget that breaks the rule of its CRD on line 5.
+pub const TOO_LARGE: &str = "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: gear}\nspec:\n  size: 11\n";
+
 /// The Deployment, with `imagee` on line 14.
 pub fn misspelt() -> String {
     DEPLOYMENT.replace("image:", "imagee:")

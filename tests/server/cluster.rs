@@ -2,29 +2,7 @@
 
 use crate::apiserver::ApiServer;
 use crate::harness::{Project, Ran};
-
-const CRD: &str = "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            size: {type: integer, x-kubernetes-validations: [{rule: self < 10}]}
-";
-
-fn widget(size: u32) -> String {
-    format!("apiVersion: example.com/v1\nkind: Widget\nmetadata: {{name: gear}}\nsize: {size}\n")
-}
+use crate::samples::{CRD, TOO_LARGE};
 
 fn secret(namespace: &str, password: &str) -> String {
     format!(
@@ -45,8 +23,8 @@ fn takes_schemas_from_a_cluster_or_its_snapshot() {
     server.kubectl("wait --for=condition=Established crd/widgets.example.com", "").expect(0, "");
     // The cluster's spec requires `endpoints`, and its server does not.
     let slice = "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata: {name: web}\naddressType: IPv4\n";
-    let project = Project::with(&[("w.yaml", &format!("{}---\n{slice}", widget(12)))]);
-    let expected = ["w.yaml:4 validation-rule size"];
+    let project = Project::with(&[("w.yaml", &format!("{TOO_LARGE}---\n{slice}"))]);
+    let expected = ["w.yaml:5 validation-rule spec.size"];
     assert_eq!(run(&server, &project, "w.yaml --cluster --context local -o json").findings(), expected);
     run(&server, &project, "w.yaml --cluster --context elsewhere").expect(2, "elsewhere");
 
@@ -73,7 +51,7 @@ fn a_dry_run_places_refusals_and_changes_nothing() {
         ("class.yaml", &class.replace("10", "20")),
         ("generated.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {generateName: a-}\n"),
         ("crd.yaml", CRD),
-        ("w.yaml", &widget(1)),
+        ("w.yaml", &TOO_LARGE.replace("11", "1")),
     ]);
     let dry_run = |files: &str| run(&server, &project, &format!("{files} --dry-run=server -o json"));
     let (changed, value) = ("changed.yaml:1 server-refusal", "class.yaml:4 server-refusal value");

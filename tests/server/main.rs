@@ -10,4 +10,7 @@ mod examples;
 #[path = "../cli/harness.rs"]
 mod harness;
 mod policies;
+#[allow(dead_code, reason = "shared with the tests of the command, which use all of it")]
+#[path = "../cli/samples.rs"]
+mod samples;
 mod verdicts;
