@@ -6,6 +6,9 @@ use super::value::{Outcome, Value};
 use super::{Bindings, Budget, Failure};
 use crate::wording::quote;
 
+/// A failure has a message to build, even if a later term makes up for it.
+const STEPS_PER_FAILURE: usize = 20;
+
 pub(super) struct Evaluator<'e, 'a> {
     bindings: &'e Bindings<'a>,
     budget: &'e Budget,
@@ -24,7 +27,13 @@ impl Verdict {
     }
 
     /// Takes a term, and says whether that settles it.
-    fn settles(&mut self, term: Outcome<'_>) -> bool {
+    fn settles(&mut self, term: Outcome<'_>, budget: &Budget) -> bool {
+        if term.is_err()
+            && let Err(exhaustion) = budget.spend(STEPS_PER_FAILURE)
+        {
+            self.so_far = Err(exhaustion);
+            return true;
+        }
         self.so_far = match (term.and_then(|term| term.truth()), &self.so_far) {
             (Ok(truth), _) if truth != self.decisive => return false,
             (Err(failure), Err(earlier)) => Err(earlier.clone().or(failure)),
@@ -62,7 +71,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     fn logic(&mut self, decisive: bool, terms: &'a [Expr]) -> Outcome<'a> {
         let mut verdict = Verdict::new(decisive);
         for term in terms {
-            if verdict.settles(self.evaluate(term)) {
+            if verdict.settles(self.evaluate(term), self.budget) {
                 break;
             }
         }
@@ -94,8 +103,8 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         };
         match found {
             _ if access == Access::Presence => Ok(found.is_some().into()),
-            Some(value) if is_optional => Ok(Value::optional(Some(value.read()?))),
-            Some(value) => value.read(),
+            Some(value) if is_optional => Ok(Value::optional(Some(value.into_known()?))),
+            Some(value) => value.into_known(),
             None if is_optional => Ok(Value::NONE),
             None => Err(missing(key)),
         }
@@ -148,7 +157,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     fn quantify(&mut self, each: &'a Loop, range: &Value<'a>) -> Outcome<'a> {
         let mut verdict = Verdict::new(each.fold == Fold::Exists);
         for variables in range.loop_variables(each.is_paired)? {
-            if verdict.settles(self.with(&variables, &each.body)) || self.budget.is_spent() {
+            if verdict.settles(self.with(&variables, &each.body), self.budget) {
                 break;
             }
         }
@@ -182,6 +191,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn with(&mut self, (first, second): &(Value<'a>, Option<Value<'a>>), expr: &'a Expr) -> Outcome<'a> {
+        second.as_ref().unwrap_or(first).pay_for_decoding(self.budget)?;
         let outer = self.locals.len();
         self.locals.push(first.clone());
         self.locals.extend(second.clone());
@@ -205,6 +215,7 @@ fn gather<'a>(fold: Fold, turns: Vec<(Value<'a>, Value<'a>)>, budget: &Budget) -
             for (_, result) in &turns {
                 let Value::Map(map) = result else { return Err(result.is_not("map")) };
                 for (key, value) in map.entries() {
+                    value.pay_for_decoding(budget)?;
                     if !insert(&mut entries, key, value, budget)? {
                         return Err(Failure::runtime("`transformMapEntry` gives one key twice"));
                     }

@@ -1,5 +1,7 @@
 //! An expression after checking, with its names resolved.
 
+use std::sync::Arc;
+
 use super::library::Overload;
 use crate::format::pattern::Pattern;
 
@@ -42,7 +44,7 @@ pub(crate) enum Constant {
     Uint(u64),
     Double(f64),
     String(Box<str>),
-    Bytes(Box<[u8]>),
+    Bytes(Arc<[u8]>),
     Type(&'static str),
     List(Box<[Constant]>),
 }

@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 
+use crate::document::Node;
+use crate::model::{MOST_STEPS, steps_for};
+
 const ABSENT: &str = " is not set";
 
 #[derive(Clone, Debug)]
@@ -74,23 +77,45 @@ impl Failure {
 
 /// The work left for the expressions of one object. A step is one operation, or eight bytes read or built.
 #[derive(Debug)]
-pub(crate) struct Budget(Cell<usize>);
+pub(crate) struct Budget {
+    left: Cell<usize>,
+    limit: usize,
+}
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(Cell::new(10_000_000))
+        Self::of(MOST_STEPS)
     }
 }
 
 impl Budget {
+    fn of(limit: usize) -> Self {
+        Self { left: Cell::new(limit), limit }
+    }
+
+    /// For expressions that come with the input. A small object gets less.
+    pub fn for_object(object: Node<'_>) -> Self {
+        Self::of(steps_for(object))
+    }
+
     #[inline]
-    pub(super) fn spend(&self, steps: usize) -> Result<(), Failure> {
-        self.0.set(self.0.get().saturating_sub(steps));
-        if self.is_spent() {
-            Err(Failure::needs("more than the 10,000,000 steps that one object may take"))
-        } else {
-            Ok(())
-        }
+    pub fn spend(&self, steps: usize) -> Result<(), Failure> {
+        self.left.set(self.left.get().saturating_sub(steps));
+        if self.is_spent() { Err(self.exhaustion()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn exhaustion(&self) -> Failure {
+        Failure::needs(&format!("more than the {} steps that are the limit for this object", self.limit))
+    }
+
+    /// Runs a pattern's search, which counts its own steps.
+    pub(super) fn search<T>(&self, search: impl FnOnce(&mut usize) -> Option<T>) -> Result<T, Failure> {
+        let mut left = self.left.get();
+        let answer = search(&mut left);
+        self.left.set(left);
+        self.spend(0)?;
+        answer.ok_or_else(|| Failure::needs("a pattern that is nested less deeply"))
     }
 
     pub(super) fn spend_on_bytes(&self, bytes: usize) -> Result<(), Failure> {
@@ -102,7 +127,7 @@ impl Budget {
         self.spend_on_bytes(items.saturating_mul(size_of::<super::Value<'_>>()))
     }
 
-    pub(super) fn is_spent(&self) -> bool {
-        self.0.get() == 0
+    pub fn is_spent(&self) -> bool {
+        self.left.get() == 0
     }
 }

@@ -136,8 +136,32 @@ fn the_budget_ends_runaway_work() {
         "lists.range(1000000000).size() > 0".to_owned(),
         format!("['aaaaaaaa']{}.size() > 0", ".map(x, x + x)".repeat(50)),
         format!("[dyn(1)]{}.all(x, '%s'.format([x]) != '')", ".map(x, [x, x])".repeat(50)),
+        format!("'{}'.findAll('a*b|a').size() > 0", "a".repeat(10_000)),
+        r"lists.range(1000).all(x, !'a'.matches(r'(?i)[\x00-\x{10FFF}]{2}' + string(x)))".to_owned(),
     ] {
         assert!(matches!(run(&Environment::complete(), &source, "{}"), Err(Failure::Unsupported(_))), "{source}");
+    }
+}
+
+#[test]
+fn reading_a_value_again_is_paid_again() {
+    let schema = "{type: object, properties: {list: {type: array, items: {type: string, format: byte}}, \
+        map: {type: object, additionalProperties: {type: string, format: byte}}, time: {type: string, format: duration}}}";
+    let (model, root) = Model::compile(tree(schema).root(), Dialect::Crd).unwrap();
+    let object = tree(&format!("{{list: [{0}], map: {{a: {0}}}, time: {1}}}", "abcd".repeat(1000), "1s".repeat(200)));
+    for reading in [
+        "self.list.all(x, true)",
+        "self.map.all(k, v, true)",
+        "!(b'' in self.list)",
+        "size(self.list + self.list) > 0",
+        "self.list.first().hasValue()",
+        "self.time > duration('1s')",
+    ] {
+        let environment = Environment::complete().variable("self", Type::of(&model, root));
+        let program = environment.compile(&format!("lists.range(1000).all(turn, {reading})")).unwrap();
+        let bindings = Bindings::default().with("self", Value::typed(object.root(), &model, root));
+        let budget = Budget::for_object(tree("{}").root());
+        assert!(matches!(program.holds(&bindings, &budget), Err(Failure::Unsupported(_))), "{reading}");
     }
 }
 

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::{declared, schema};
 use crate::model::{self, Model, TypeId};
 
+const MOST_NAMES: usize = 300;
+const LONGEST_NAME: usize = 256;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Type<'m> {
     /// Known only at run time.
@@ -128,10 +131,13 @@ impl<'m> Type<'m> {
         }
     }
 
-    /// As an expression spells them.
+    /// As an expression spells them, and no more than are worth searching for a suggestion.
     pub(super) fn field_names(&self) -> Vec<String> {
         match self {
-            Self::Object(object) => object.fields().map(|(name, _)| schema::escape(name)).collect(),
+            Self::Object(object) => {
+                let names = object.fields().take(MOST_NAMES).filter(|(name, _)| name.len() <= LONGEST_NAME);
+                names.map(|(name, _)| schema::escape(name)).collect()
+            }
             Self::Named(object) => declared::fields(object).map(|(name, _)| name.to_owned()).collect(),
             _ => Vec::new(),
         }

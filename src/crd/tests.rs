@@ -220,3 +220,54 @@ fn a_source_of_schemas_is_unusable_only_if_it_makes_no_sense() {
         assert!(usable(with_spec(schema).root()).is_err(), "{schema}");
     }
 }
+
+#[test]
+fn keeps_the_oddities_of_the_servers_keywords() {
+    for (schema, spec, expected) in [
+        ("{type: string, maxLength: -1}", "''", "schema-length spec"),
+        ("{type: array, items: {type: string}, maxItems: -1}", "[]", "schema-size spec"),
+        ("{type: number, multipleOf: 0.5}", "1.0e+19", "schema-range spec"),
+        ("{type: number, enum: [1]}", "1.5", "tolerated-type spec"),
+        ("{type: number, enum: [1]}", "2.5", "schema-enum spec"),
+        ("{x-kubernetes-int-or-string: true, enum: [a]}", "97", "tolerated-type spec"),
+        ("{type: boolean, format: date}", "[1]", "tolerated-type spec"),
+        ("{type: boolean, format: date}", "[{a: 1}]", "wrong-type spec"),
+    ] {
+        assert_eq!(verdict(with_spec(schema), &format!("spec: {spec}")), expected, "{spec} against {schema}");
+    }
+}
+
+#[test]
+fn an_unknown_field_counts_only_if_the_object_has_it() {
+    let embedding = "{type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true, \
+        default: {kind: A, apiVersion: v1, metadata: {odd: 1}}}";
+    assert_eq!(verdict(with_spec(embedding), "spec: null"), "");
+    let map = "{type: object, additionalProperties: {type: object, properties: {a: {type: integer, default: 1}}}}";
+    for key in ["short".to_owned(), "long".repeat(1000)] {
+        assert!(verdict(with_spec(map), &format!("spec: {{? {key}: {{odd: 1}}}}")).starts_with("unknown-field"));
+    }
+}
+
+#[test]
+fn a_long_default_counts_by_its_bytes() {
+    let items = format!("{{type: object, properties: {{a: {{type: string, default: {}}}}}}}", "a".repeat(10_000));
+    let list = || with_spec(&format!("{{type: array, items: {items}}}"));
+    let verdicts = [300, 320].map(|length| verdict(list(), &format!("spec: [{}]", "{}, ".repeat(length))));
+    assert_eq!(verdicts, ["", "too-many-items"]);
+}
+
+#[test]
+fn the_rules_of_an_object_end_with_its_budget() {
+    let rules =
+        |rule: &str, times| format!("x-kubernetes-validations: [{}]", format!("{{rule: '{rule}'}}, ").repeat(times));
+    let list = |length| format!("spec: [{}]", "1, ".repeat(length));
+    let skipped = |schema: String, length| {
+        let findings = findings(with_spec(&schema), &list(length));
+        findings.iter().filter(|finding| finding.message().contains("steps that are the limit")).count()
+    };
+    let ruled = |rule, times| format!("{{type: array, items: {{type: integer}}, {}}}", rules(rule, times));
+    assert_eq!(skipped(ruled("self.all(a, self.all(b, a == b))", 1), 200), 0);
+    // A million turns fit the budget of a large object, but not that of a small one.
+    assert_eq!(skipped(ruled("self.all(a, self.all(b, self.all(c, self.all(d, self.all(e, true)))))", 3), 16), 1);
+    assert_eq!(skipped(format!("{{type: array, items: {{type: integer, {}}}}}", rules("self > 1", 1000)), 50), 1);
+}

@@ -18,25 +18,27 @@ pub(crate) struct Keywords {
     /// Indices into the model's constants.
     pub(super) default: Option<u32>,
     pub(super) allowed: Range<u32>,
+    /// For a long `enum`: the hash and the place of each value, in order. The walker fills it in on first use.
+    pub allowed_by_hash: OnceLock<Box<[(u64, usize)]>>,
 
     pub format: Option<Box<str>>,
     pub pattern: Option<LazyPattern>,
-    pub min_length: Option<usize>,
-    pub max_length: Option<usize>,
+    pub min_length: Option<i64>,
+    pub max_length: Option<i64>,
 
     pub minimum: Option<Bound>,
     pub maximum: Option<Bound>,
     pub multiple_of: Option<f64>,
 
     pub(super) items: Option<TypeId>,
-    pub min_items: Option<usize>,
-    pub max_items: Option<usize>,
+    pub min_items: Option<i64>,
+    pub max_items: Option<i64>,
     pub list_type: ListType,
     pub list_keys: Vec<Box<str>>,
 
     pub required: Vec<Box<str>>,
-    pub min_properties: Option<usize>,
-    pub max_properties: Option<usize>,
+    pub min_properties: Option<i64>,
+    pub max_properties: Option<i64>,
     pub pattern_properties: Vec<(LazyPattern, TypeId)>,
     pub preserves_unknown_fields: bool,
     pub is_embedded_resource: bool,
@@ -135,16 +137,15 @@ impl LazyPattern {
         &self.source
     }
 
-    /// `None` if the pattern cannot be compiled, as when it needs look-around.
-    pub fn is_match(&self, text: &str) -> Option<bool> {
+    /// `None` if the pattern cannot be compiled, as when it needs look-around, or if `steps` run out.
+    pub fn search(&self, text: &str, steps: &mut usize) -> Option<bool> {
         if self.is_java {
-            return pattern::java::is_match(&self.source, text);
+            return pattern::java::search(&self.source, text, steps);
         }
-        let compiled = self.compiled.get_or_init(|| pattern::compile(&self.source).ok().map(Box::new));
-        compiled.as_ref().map(|pattern| pattern.is_match(text))
+        self.compiled.get_or_init(|| pattern::compile(&self.source).ok().map(Box::new)).as_ref()?.search(text, steps)
     }
 
-    /// Why `is_match` has no answer.
+    /// Why `search` has no answer, although steps are left.
     pub fn obstacle(&self) -> String {
         let flaw = pattern::compile(&self.source).err().filter(|_| !self.is_java);
         flaw.map_or_else(|| pattern::java::OBSTACLE.to_owned(), |flaw| flaw.reason.to_string())

@@ -4,6 +4,7 @@ pub(crate) mod bundled;
 mod compile;
 mod keywords;
 mod references;
+mod steps;
 mod table;
 mod view;
 
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 
 pub(crate) use compile::Compiler;
 pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, Unapplied, ValidationRule};
+pub(crate) use steps::{LEAST_STEPS, MOST_STEPS, size_in_parts, steps_for};
 pub(crate) use table::{Codec, Others, Shape, TypeId};
 use table::{FieldRow, Stretch, TypeRow};
 pub(crate) use view::Type;

@@ -20,15 +20,17 @@ pub(super) struct References<'t> {
     dialect: Dialect,
     /// From draft 2019-09 on, the keywords beside a `$ref` apply too.
     keeps_siblings: bool,
-    /// The keys of each mapping that a pointer has passed through, since some have thousands.
-    indexes: HashMap<NodeId, HashMap<&'t str, Node<'t>>>,
+    /// The items of each list that a pointer has passed through, since some have thousands.
+    lists: HashMap<NodeId, Vec<Node<'t>>>,
+    /// What each schema that a `$ref` has led to stands for in turn, since thousands may lead to one.
+    onward: HashMap<NodeId, Option<Node<'t>>>,
     anchors: Option<HashMap<&'t str, Node<'t>>>,
 }
 
 impl<'t> References<'t> {
     pub fn new(document: Node<'t>, dialect: Dialect) -> Self {
         let keeps_siblings = document.str_at("$schema").is_some_and(|draft| draft.contains("/draft/20"));
-        Self { document, dialect, keeps_siblings, indexes: HashMap::default(), anchors: None }
+        Self { document, dialect, keeps_siblings, lists: HashMap::default(), onward: HashMap::default(), anchors: None }
     }
 
     /// The schema that `schema` stands for: itself, unless it only points to another.
@@ -36,18 +38,26 @@ impl<'t> References<'t> {
         if self.dialect == Dialect::Crd {
             return Ok(schema);
         }
-        let mut current = schema;
-        for _ in 0..LONGEST_CHAIN {
-            let next = match self.target(current)? {
-                Some(target) if !self.keeps_siblings || has_only(current, "$ref") => Some(target),
-                _ => sole_branch(current),
+        let Some(mut current) = self.stands_for(schema)? else { return Ok(schema) };
+        for _ in 1..LONGEST_CHAIN {
+            let next = match self.onward.get(&current.id()) {
+                Some(&known) => known,
+                None => self.stands_for(current)?,
             };
+            self.onward.insert(current.id(), next);
             match next {
                 Some(next) => current = next,
                 None => return Ok(current),
             }
         }
         Err(SpecError::at(schema, "this `$ref` leads back to itself, or through too many others"))
+    }
+
+    fn stands_for(&mut self, schema: Node<'t>) -> Result<Option<Node<'t>>, SpecError> {
+        Ok(match self.target(schema)? {
+            Some(target) if !self.keeps_siblings || has_only(schema, "$ref") => Some(target),
+            _ => sole_branch(schema),
+        })
     }
 
     /// What the `$ref` of `schema` points to. A reference to another document is not followed.
@@ -86,10 +96,11 @@ impl<'t> References<'t> {
     }
 
     fn child(&mut self, parent: Node<'t>, step: &str) -> Option<Node<'t>> {
-        if parent.kind() == ValueKind::Array {
-            return parent.items().nth(step.parse().ok()?);
+        if parent.kind() != ValueKind::Array {
+            return parent.get(step);
         }
-        self.indexes.entry(parent.id()).or_insert_with(|| parent.entries().collect()).get(step).copied()
+        let items = self.lists.entry(parent.id()).or_insert_with(|| parent.items().collect());
+        items.get(step.parse::<usize>().ok()?).copied()
     }
 
     fn anchor(&mut self, name: &str) -> Option<Node<'t>> {

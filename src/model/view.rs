@@ -98,8 +98,15 @@ impl<'m> Type<'m> {
 
     /// The values of `enum` or `const`; none if any value will do.
     pub fn allowed_values(self) -> impl Iterator<Item = Node<'m>> + Clone + use<'m> {
-        let indices = self.keywords().map_or(0..0, |keywords| keywords.allowed.clone());
-        indices.filter_map(move |index| self.model.constant(index))
+        (0..self.allowed_count()).filter_map(move |place| self.allowed_value(place))
+    }
+
+    pub fn allowed_count(self) -> usize {
+        self.keywords().map_or(0, |keywords| keywords.allowed.len())
+    }
+
+    pub fn allowed_value(self, place: usize) -> Option<Node<'m>> {
+        self.model.constant(self.keywords()?.allowed.clone().nth(place)?)
     }
 
     pub fn required(self) -> &'m [Box<str>] {

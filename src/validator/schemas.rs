@@ -146,9 +146,8 @@ impl<'a> Check<'a> {
     }
 
     fn not_found(self, Typed { node, api_version, kind }: Typed<'_>, scope: &Scope) -> Result<(), Unchecked> {
-        let known: Vec<_> = self.definitions().flat_map(Definitions::kinds).collect();
-        let known =
-            known.iter().map(|(api_version, kind)| (api_version.as_str(), *kind)).chain(self.validator.specs.kinds());
+        let known = self.definitions().flat_map(|definitions| definitions.kinds_beside(api_version));
+        let known = known.chain(self.validator.specs.kinds());
         let finding = availability::not_found(node, (api_version, kind), scope.version(), known);
         // The kind of a patch with a target is ignored by kustomize, and its resource is reported by itself.
         let may_skip = self.validator.ignores_missing_schemas || self.extent == Extent::Fragment;

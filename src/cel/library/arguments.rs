@@ -1,6 +1,5 @@
 //! What a function is called with.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::net::IpAddr;
 
@@ -11,8 +10,8 @@ use crate::format::ip::Cidr;
 use crate::format::pattern::{self, Pattern};
 use crate::format::semver::Semver;
 
-/// The steps that building the smallest automaton is worth.
-const PATTERN_STEPS: usize = 2000;
+/// What reading one byte of a pattern is worth.
+const STEPS_PER_PATTERN_BYTE: usize = 40;
 
 pub(in crate::cel) struct Arguments<'c, 'a> {
     /// The receiver comes first.
@@ -72,7 +71,7 @@ impl<'c, 'a> Arguments<'c, 'a> {
     pub fn items(&self, index: usize) -> Result<Vec<Value<'a>>, Failure> {
         let list = self.list(index)?;
         self.budget.spend_on_items(list.len())?;
-        list.items().map(|item| self.budget.spend_on_bytes(item.byte_len()).and_then(|()| item.read())).collect()
+        list.items().map(|item| self.budget.spend_on_bytes(item.byte_len()).and_then(|()| item.into_known())).collect()
     }
 
     /// Of the first argument to the second.
@@ -81,22 +80,20 @@ impl<'c, 'a> Arguments<'c, 'a> {
         self.at(0).compare(self.at(1))
     }
 
-    /// The second argument as a pattern, with the cost of searching the first paid.
-    pub fn compiled_pattern(&self) -> Result<Cow<'c, Pattern>, Failure> {
-        let compiled = match self.pattern {
-            Some(constant) => Cow::Borrowed(constant),
-            None => {
-                let built = pattern::compile(self.string(1)?);
-                self.budget
-                    .spend(PATTERN_STEPS + 10 * built.as_ref().map_or(self.at(1).byte_len(), Pattern::weight))?;
-                Cow::Owned(built.map_err(|flaw| match pattern::is_limit(&flaw) {
-                    true => self.budget.spend(usize::MAX).err().unwrap_or(Failure::Unknown),
-                    false => super::not_a(flaw.expected),
-                })?)
-            }
-        };
-        self.budget.spend_on_bytes(self.string(0)?.len().saturating_mul(compiled.weight() / 64))?;
-        Ok(compiled)
+    /// Searches the first argument with the second as a pattern.
+    pub fn search<T>(&self, search: impl FnOnce(&Pattern, &'c str, &mut usize) -> Option<T>) -> Result<T, Failure> {
+        let text = self.string(0)?;
+        if let Some(constant) = self.pattern {
+            return self.budget.search(|steps| search(constant, text, steps));
+        }
+        let source = self.string(1)?;
+        self.budget.spend(STEPS_PER_PATTERN_BYTE.saturating_mul(source.len() + 1))?;
+        let built = pattern::compile(source).map_err(|flaw| match pattern::is_limit(&flaw) {
+            true => Failure::needs(&format!("a pattern that passes a limit: {}", flaw.reason)),
+            false => super::not_a(flaw.expected),
+        })?;
+        self.budget.spend(built.building())?;
+        self.budget.search(|steps| search(&built, text, steps))
     }
 
     /// A list of strings, built within the budget.

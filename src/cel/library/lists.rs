@@ -123,7 +123,8 @@ fn flatten<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     fn append<'a>(list: &List<'a>, depth: u64, flat: &mut Vec<Value<'a>>, budget: &Budget) -> Result<(), Failure> {
         budget.spend_on_items(list.len())?;
         for item in list.items() {
-            match item.read()? {
+            item.pay_for_decoding(budget)?;
+            match item.into_known()? {
                 Value::List(inner) if depth > 0 => append(&inner, depth - 1, flat, budget)?,
                 item => flat.push(item),
             }

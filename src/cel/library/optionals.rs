@@ -18,7 +18,7 @@ pub(super) fn declare(library: &mut Library) {
 
     library.since = 33;
     library.add(".first(list(A)) -> optional(A)", |a| {
-        a.list(0)?.get(0).map(|item| item.read()).transpose().map(Value::optional)
+        a.at(0).get(&Value::Int(0), a.budget)?.map(Value::into_known).transpose().map(Value::optional)
     });
     library.add(".last(list(A)) -> optional(A)", |a| Ok(Value::optional(a.items(0)?.pop())));
     for signature in ["optional.unwrap(list(optional(A))) -> list(A)", ".unwrapOpt(list(optional(A))) -> list(A)"] {

@@ -3,6 +3,7 @@
 use super::{Arguments, Library, ok, template};
 use crate::cel::Failure;
 use crate::cel::value::Outcome;
+use crate::format::pattern::Pattern;
 
 pub(super) fn declare(library: &mut Library) {
     library.add(".contains(string, string) -> bool", |a| ok(a.string(0)?.contains(a.string(1)?)));
@@ -11,13 +12,14 @@ pub(super) fn declare(library: &mut Library) {
 
     let counted = ["string, string", "string, string, int"];
     for signature in ["matches(string, string) -> bool", ".matches(string, string) -> bool"] {
-        library.add(signature, |a| ok(a.compiled_pattern()?.is_match(a.string(0)?)));
+        library.add(signature, |a| ok(a.search(Pattern::search)?));
     }
     library.add(".find(string, string) -> string", |a| {
-        ok(a.compiled_pattern()?.find_all(a.string(0)?).next().unwrap_or_default().to_owned())
+        ok(a.search(|pattern, text, steps| pattern.find_all(text, 1, steps))?.concat())
     });
     library.add_each(&counted, ".findAll(T) -> list(string)", |a| {
-        a.strings(a.compiled_pattern()?.find_all(a.string(0)?).take(a.limit(2)?))
+        let most = a.limit(2)?;
+        a.strings(a.search(|pattern, text, steps| pattern.find_all(text, most, steps))?.into_iter())
     });
 
     library.add(".charAt(string, int) -> string", |a| {

@@ -65,7 +65,7 @@ pub(super) fn fill(template: &str, values: &[Value<'_>], budget: &Budget) -> Res
             Piece::Clause { verb, precision } => {
                 let value = values.next().ok_or_else(|| Failure::runtime("`format` gets too few values"))?;
                 let text = clause(verb, precision.into(), value, budget)?;
-                budget.spend_on_bytes(text.len())?;
+                budget.spend(text.len())?;
                 filled.push_str(&text);
             }
         }

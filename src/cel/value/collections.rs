@@ -85,8 +85,11 @@ impl<'a> List<'a> {
     /// `self + other`: a union for a set, and a merge by key for a map list.
     pub fn join(&self, other: &Self, budget: &Budget) -> Outcome<'a> {
         budget.spend_on_items(self.len() + other.len())?;
-        let Some(schema) = self.unordered() else { return Ok(Value::list(self.items().chain(other.items()))) };
-        let mut items: Vec<_> = self.items().collect();
+        let paid = |item: Value<'a>| item.pay_for_decoding(budget).map(|()| item);
+        let Some(schema) = self.unordered() else {
+            return self.items().chain(other.items()).map(paid).collect::<Result<Vec<_>, _>>().map(Value::list);
+        };
+        let mut items = self.items().map(paid).collect::<Result<Vec<_>, _>>()?;
         'added: for added in other.items() {
             for item in &mut items {
                 if is_same_item(item, &added, schema.list_keys(), budget)? {
@@ -125,10 +128,19 @@ impl<'a> Map<'a> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+        self.keys(true).filter_map(|(key, value)| Some((key, value?)))
+    }
+
+    /// Each key, and with `is_paired` its value. A value that is not asked for is not decoded.
+    fn keys(&self, is_paired: bool) -> impl Iterator<Item = (Value<'a>, Option<Value<'a>>)> {
         let mut nodes = if let Self::Tree(data) = self { Some(data.node.entries()) } else { None };
         (0..self.len()).map_while(move |index| match self {
-            Self::Tree(data) => nodes.as_mut()?.next().map(|(key, node)| (key.into(), data.entry(key, node))),
-            Self::Built(entries) => entries.get(index).cloned(),
+            Self::Tree(data) => {
+                nodes.as_mut()?.next().map(|(key, node)| (key.into(), is_paired.then(|| data.entry(key, node))))
+            }
+            Self::Built(entries) => {
+                entries.get(index).map(|(key, value)| (key.clone(), is_paired.then(|| value.clone())))
+            }
         })
     }
 
@@ -155,15 +167,19 @@ impl<'a> Value<'a> {
     /// `self[key]`, or `self.key`. A scalar has no fields.
     pub(in crate::cel) fn get(&self, key: &Self, budget: &Budget) -> Result<Option<Self>, Failure> {
         budget.spend_on_bytes(key.byte_len())?;
+        let found = self.look_up(key, budget);
+        if let Ok(Some(value)) = &found {
+            value.pay_for_decoding(budget)?;
+        }
+        found
+    }
+
+    #[inline]
+    fn look_up(&self, key: &Self, budget: &Budget) -> Result<Option<Self>, Failure> {
         match (self, key) {
             (Self::Map(Map::Tree(data)), Self::String(name)) => {
                 budget.spend(data.node.len() / NODES_PER_STEP)?;
-                let found = data.get(name);
-                // Bytes are decoded each time that they are read.
-                if let Some(Self::Bytes(bytes)) = &found {
-                    budget.spend_on_bytes(bytes.len())?;
-                }
-                Ok(found)
+                Ok(data.get(name))
             }
             (Self::Map(_), Self::Null | Self::List(_) | Self::Map(_)) => Err(key.is_not("string")),
             (Self::Map(map), _) => map.entry(key, budget),
@@ -188,14 +204,14 @@ impl<'a> Value<'a> {
     ) -> Result<impl Iterator<Item = (Self, Option<Self>)>, Failure> {
         let (mut items, mut entries) = match self {
             Self::List(list) => (Some(list.items().enumerate()), None),
-            Self::Map(map) => (None, Some(map.entries())),
+            Self::Map(map) => (None, Some(map.keys(is_paired))),
             _ => return Err(self.is_not("list")),
         };
         Ok(std::iter::from_fn(move || match &mut items {
             Some(items) => {
                 items.next().map(|(at, item)| if is_paired { (at.into(), Some(item)) } else { (item, None) })
             }
-            None => entries.as_mut()?.next().map(|(key, value)| (key, is_paired.then_some(value))),
+            None => entries.as_mut()?.next(),
         }))
     }
 }

@@ -9,6 +9,8 @@ impl<'a> Value<'a> {
     /// Values of different types are unequal, except that numbers compare by value.
     pub(in crate::cel) fn equals(&self, other: &Self, budget: &Budget) -> Result<bool, Failure> {
         budget.spend(1 + self.byte_len().min(other.byte_len()) / 64)?;
+        self.pay_for_decoding(budget)?;
+        other.pay_for_decoding(budget)?;
         Ok(match (self.known()?, other.known()?) {
             (Self::String(one), Self::String(other)) | (Self::Url(one), Self::Url(other)) => **one == **other,
             (Self::Null, Self::Null) | (Self::Optional(None), Self::Optional(None)) => true,

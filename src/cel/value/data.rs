@@ -8,6 +8,9 @@ use crate::document::{Node, ValueKind};
 use crate::format::{bytes, openapi};
 use crate::model::{self, Dialect, Model, Shape, TypeId};
 
+/// A time is parsed each time that it is read, for the price of one step.
+const LONGEST_TIME: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Data<'a> {
     pub(super) node: Node<'a>,
@@ -56,6 +59,9 @@ impl<'a> Data<'a> {
     fn string(self, text: &'a str) -> Value<'a> {
         let value = match self.schema.filter(|schema| schema.shape() == Shape::String).and_then(model::Type::format) {
             Some("byte") => bytes::decode(text).ok().map(|bytes| Value::Bytes(bytes.into())),
+            Some("duration" | "date" | "date-time") if text.len() > LONGEST_TIME => {
+                Some(Value::Unavailable("a duration or a time within the limit of 256 bytes"))
+            }
             Some("duration") => openapi::duration(text).map(Value::Duration),
             Some("date") => Instant::parse(&format!("{text}T00:00:00Z")).map(Value::Timestamp),
             Some("date-time") => Instant::parse(text).map(Value::Timestamp),

@@ -7,12 +7,13 @@ mod data;
 use std::net::IpAddr;
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub(super) use collections::{List, Map};
 
 use super::expr::Constant;
 use super::library::{Amount, Instant};
-use super::{Failure, Type};
+use super::{Budget, Failure, Type};
 use crate::format::ip::Cidr;
 use crate::format::semver::Semver;
 
@@ -26,7 +27,7 @@ pub(crate) enum Value<'a> {
     Uint(u64),
     Double(f64),
     String(Text<'a>),
-    Bytes(Rc<[u8]>),
+    Bytes(Arc<[u8]>),
     /// In nanoseconds.
     Duration(i64),
     Timestamp(Instant),
@@ -96,6 +97,13 @@ impl<'a> Value<'a> {
         self.known().cloned()
     }
 
+    /// As `read`, without a copy.
+    #[inline]
+    pub(super) fn into_known(self) -> Outcome<'a> {
+        self.known()?;
+        Ok(self)
+    }
+
     #[inline]
     pub(super) fn known(&self) -> Result<&Self, Failure> {
         match self {
@@ -131,6 +139,12 @@ impl<'a> Value<'a> {
             Self::Semver(version) => version.byte_len(),
             _ => 0,
         }
+    }
+
+    /// For a value that was just taken out of a collection: bytes are decoded each time that they are read.
+    #[inline]
+    pub(super) fn pay_for_decoding(&self, budget: &Budget) -> Result<(), Failure> {
+        if let Self::Bytes(bytes) = self { budget.spend_on_bytes(bytes.len()) } else { Ok(()) }
     }
 
     /// What `type()` gives.
@@ -190,7 +204,7 @@ impl<'a> From<&'a Constant> for Value<'a> {
             Constant::Uint(number) => Self::Uint(*number),
             Constant::Double(number) => Self::Double(*number),
             Constant::String(text) => Self::String(Text::Borrowed(text)),
-            Constant::Bytes(bytes) => Self::Bytes(Rc::from(&**bytes)),
+            Constant::Bytes(bytes) => Self::Bytes(bytes.clone()),
             Constant::Type(name) => Self::Type(name),
             Constant::List(items) => Self::List(List::Constants(items)),
         }

@@ -1,6 +1,6 @@
 //! What needs a version's schema compiled: that its CEL rules make sense, and that its defaults are valid.
 
-use crate::cel::{self, Environment};
+use crate::cel::{self, Budget, Environment};
 use crate::crd::examples::crd;
 use crate::crd::resource::{self, VersionSchema, environment, has_cel_type};
 use crate::cursor::Cursor;
@@ -28,15 +28,19 @@ struct Context<'a> {
     checks_defaults: bool,
     /// The schema of the embedded resource whose `apiVersion`, `kind` or `metadata` this is, or is part of.
     resource: Option<Cursor<'a>>,
+    /// For the rules about all the defaults of the CRD.
+    budget: &'a Budget,
 }
 
-pub(super) fn check(version: Cursor<'_>) {
+pub(super) fn check(versions: Cursor<'_>) {
     // As on the server, what is compiled is only checked once the rest is sound.
-    if version.scope().has_errors() {
-        return;
-    }
-    if let Some(schema) = version.node().and_then(VersionSchema::compile) {
-        visit(version, &schema, schema.root(), Context { has_old_self: true, checks_defaults: true, resource: None });
+    let Some(all) = versions.node().filter(|_| !versions.scope().has_errors()) else { return };
+    let budget = &Budget::for_object(all);
+    for version in versions.items() {
+        if let Some(schema) = version.node().and_then(VersionSchema::compile) {
+            let context = Context { has_old_self: true, checks_defaults: true, resource: None, budget };
+            visit(version, &schema, schema.root(), context);
+        }
     }
 }
 
@@ -59,7 +63,14 @@ fn visit<'a>(version: Cursor<'a>, schema: &VersionSchema, of: Type<'_>, context:
         visit(version, schema, values, Context { checks_defaults: false, ..context });
     }
     if let Some(default) = written.field("default").node().filter(|_| context.checks_defaults) {
-        resource::check_default(version.scope(), default, schema, of, context.resource.and_then(Cursor::node));
+        resource::check_default(
+            version.scope(),
+            default,
+            schema,
+            of,
+            context.resource.and_then(Cursor::node),
+            context.budget,
+        );
     }
 }
 

@@ -1,7 +1,5 @@
 //! `allOf`, `anyOf`, `oneOf` and `not`, which may restrict values but say nothing of their structure.
 
-use foldhash::HashMap;
-
 use super::structure::{common_keywords, forbid, keywords, subschema};
 use crate::crd::examples::crd;
 use crate::cursor::Cursor;
@@ -82,9 +80,8 @@ fn is_declared<'a>(restriction: Cursor<'a>, declared: Cursor<'a>) {
     subschema(restriction, "items").if_present(|items| counterpart(items, subschema(declared, "items")));
     restriction.field("properties").nonempty().if_present(|named| {
         let properties = declared.field("properties");
-        let by_name: HashMap<_, _> = properties.entries().map(|(name, property)| (name.str(), property)).collect();
         for (name, inner) in named.entries() {
-            counterpart(inner, by_name.get(&name.str()).copied().unwrap_or(properties.only_if(false)));
+            counterpart(inner, name.str().map_or(properties.only_if(false), |name| properties.entry(name)));
         }
     });
 }

@@ -29,7 +29,7 @@ pub(crate) fn check_definition(crd: Cursor<'_>) {
     let spec = crd.field("spec").required(&REQUIRED);
     // Schemas come first, because their defaults and rules are compiled only while nothing is wrong.
     spec.field("versions").items().for_each(structure::version_schema);
-    spec.field("versions").items().for_each(compiled::check);
+    compiled::check(spec.field("versions"));
     versions::check(spec.field("versions"));
     names::check(crd.field("metadata"), spec);
     spec.field("scope").nonzero().required(&REQUIRED).one_of(&["Namespaced", "Cluster"], &ALLOWED_VALUE);

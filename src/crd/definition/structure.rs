@@ -29,6 +29,9 @@ rules! {
     CRD_UNKNOWN_FORMAT = Warning("crd-unknown-format", 1, crd!("{type: string, format: url}"));
 }
 
+/// For a suggestion.
+const MOST_CANDIDATES: usize = 300;
+
 const TYPES: &[&str] = &["object", "array", "string", "integer", "number", "boolean"];
 const NOT_AT_A_ROOT_WITH_STATUS: &[&str] = &[
     "default",
@@ -237,12 +240,15 @@ pub(super) fn follow<'a>(mut schema: Cursor<'a>, path: Cursor<'_>, rule: &'stati
     };
     for name in &names {
         let properties = schema.field("properties").nonempty();
-        let declared = properties.entries().find(|(key, _)| key.is(name)).map(|(_, property)| property);
+        let declared = properties.node().and_then(|all| all.get(name)).map(|property| schema.scope().cursor(property));
         let any = schema.field("additionalProperties").only_if(properties.is_absent());
         schema = declared.unwrap_or(any);
         if declared.is_none() && any.is_absent() && !properties.is_unknown() {
             path.report(rule, format!("{} names {}, which the schema does not have", path.shown(), quote(name)))
-                .maybe_help(did_you_mean(name, properties.entries().filter_map(|(key, _)| key.str())));
+                .maybe_help(did_you_mean(
+                    name,
+                    properties.entries().take(MOST_CANDIDATES).filter_map(|(key, _)| key.str()),
+                ));
             return None;
         }
     }

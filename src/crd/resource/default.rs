@@ -3,6 +3,7 @@
 use super::embedded;
 use super::schema::VersionSchema;
 use super::validations::{self, Occasion};
+use crate::cel::Budget;
 use crate::cursor::Scope;
 use crate::document::{Builder, Node, Position, Span, Step, Style, Tree, ValueKind};
 use crate::finding::{Finding, FindingKind};
@@ -16,13 +17,14 @@ pub(in crate::crd) fn check_default(
     schema: &VersionSchema,
     of: Type<'_>,
     resource: Option<Node<'_>>,
+    budget: &Budget,
 ) {
     let own = Scope::new(scope.version());
     walk(&own, default, &schema.model, of.id(), Extent::Whole);
     embedded::check_all(&own, default, schema, of, Extent::Whole);
     for occasion in [Occasion::Create, Occasion::Unchanged] {
         if !own.has_errors() {
-            validations::check(&own, default, schema, of, occasion);
+            validations::check(&own, default, schema, of, occasion, budget);
         }
     }
     own.into_findings().into_iter().filter(counts).for_each(|finding| scope.push(finding));

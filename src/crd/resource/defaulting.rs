@@ -1,20 +1,23 @@
 //! The form in which the server validates and stores a custom resource: without stray nulls, and with its defaults.
 
 use super::schema::{VersionSchema, entry_type, typed_children};
-use crate::cursor::Scope;
 use crate::document::{Builder, Node, Span, Style, Tree, ValueKind};
 use crate::finding::Finding;
 use crate::meta::TOO_MANY;
 use crate::model::Type;
 use crate::schema::Extent;
 
-/// The defaults of nested lists multiply. A value takes two bytes or more, and no stored object has over 3 MB.
-const MOST_DEFAULTS: usize = 1_500_000;
+/// The defaults of nested lists multiply, and the server takes no object with more bytes than this.
+const MOST_DEFAULTED_BYTES: usize = 3 << 20;
 
 /// A tree of its own for the stored form of `object`, or `None` if that is the form in which it is written.
 ///
 /// A fragment gets no defaults, since the object that it is merged into may have the fields.
-pub(super) fn as_stored(scope: &Scope, object: Node<'_>, schema: &VersionSchema, extent: Extent) -> Option<Tree> {
+pub(super) fn as_stored(
+    object: Node<'_>,
+    schema: &VersionSchema,
+    extent: Extent,
+) -> Result<Option<Tree>, Box<Finding>> {
     let is_whole = extent == Extent::Whole;
     let drops_status = schema.has_status_subresource && object.get("status").is_some() && declares_status(schema);
     let unnamed = object.get("metadata").filter(|metadata| is_whole && gets_a_generated_name(*metadata));
@@ -23,15 +26,16 @@ pub(super) fn as_stored(scope: &Scope, object: Node<'_>, schema: &VersionSchema,
         || object.descendants().any(|node| node.kind() == ValueKind::Null)
         || (is_whole && lacks_a_default(object, schema.root(), schema));
     if !changes {
-        return None;
+        return Ok(None);
     }
-    let room = if is_whole { MOST_DEFAULTS } else { 0 };
+    let room = if is_whole { MOST_DEFAULTED_BYTES } else { 0 };
     let mut writer = Writer { builder: Builder::derive(object.tree()), schema, object, unnamed, room };
     writer.value(object, Some(schema.root()), None);
     if is_whole && writer.room == 0 {
-        scope.push(Finding::new(&TOO_MANY, "the CRD's defaults make this object too large to store").at(object));
+        let message = "the CRD's defaults make this object too large to store: they pass the limit of 3 MiB";
+        return Err(Finding::new(&TOO_MANY, message).at(object).into());
     }
-    Some(writer.builder.finish())
+    Ok(Some(writer.builder.finish()))
 }
 
 /// If it does not, `status` is an unknown field, which the walker has to see.
@@ -60,7 +64,7 @@ struct Writer<'a> {
     object: Node<'a>,
     /// The object's `metadata`, if the server will make up its name.
     unnamed: Option<Node<'a>>,
-    /// How many more values may come from defaults.
+    /// How many more bytes of JSON may come from defaults.
     room: usize,
 }
 
@@ -70,14 +74,25 @@ impl<'a> Writer<'a> {
         if let Some(default) = self.replacement(node, of) {
             return self.value(default, of, stand_in.or_else(|| Some(mark(node))));
         }
-        self.room = self.room.saturating_sub(stand_in.is_some().into());
-        self.builder.copy_head(node, stand_in.unwrap_or(node.span()));
+        self.head(node, stand_in);
         match node.kind() {
             ValueKind::Array => node.items().for_each(|item| self.value(item, of.and_then(Type::items), stand_in)),
             ValueKind::Object => self.entries(node, of, stand_in),
             _ => return,
         }
         self.builder.close();
+    }
+
+    fn head(&mut self, node: Node<'a>, stand_in: Option<Span>) {
+        if stand_in.is_some() {
+            self.fill(node.text());
+        }
+        self.builder.copy_head(node, stand_in.unwrap_or(node.span()));
+    }
+
+    /// A key or a value takes at least its text and a separator.
+    fn fill(&mut self, text: &str) {
+        self.room = self.room.saturating_sub(text.len().max(1) + 1);
     }
 
     /// The default that takes the place of a null.
@@ -92,7 +107,7 @@ impl<'a> Writer<'a> {
         for (key, value) in mapping.pairs().filter(|(key, _)| !is_dropped(key.text())) {
             let of = of.and_then(|of| entry_type(of, key.text()));
             if !of.is_some_and(|of| is_stray_null(value, of)) || self.replacement(value, of).is_some() {
-                self.builder.copy_head(key, stand_in.unwrap_or(key.span()));
+                self.head(key, stand_in);
                 self.value(value, of, stand_in);
             }
         }
@@ -107,10 +122,12 @@ impl<'a> Writer<'a> {
         }
         let schema = self.schema;
         for (name, id) in of.iter().flat_map(|&of| &schema.plan(of).defaulted_fields) {
+            if self.room == 0 {
+                break;
+            }
             let field = schema.model.get(*id);
-            if let Some(default) =
-                field.default().filter(|_| self.room > 0 && mapping.get(name).is_none() && !is_dropped(name))
-            {
+            if let Some(default) = field.default().filter(|_| mapping.get(name).is_none() && !is_dropped(name)) {
+                self.fill(name);
                 self.builder.scalar(ValueKind::String, Style::Plain, name, place());
                 self.value(default, Some(field), Some(place()));
             }

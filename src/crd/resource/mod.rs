@@ -17,6 +17,7 @@ use self::validations::Occasion;
 use self::written::Written;
 use super::examples::{crd, widget};
 use super::registry::{Definition, is_set};
+use crate::cel::Budget;
 use crate::cursor::Scope;
 use crate::document::{FieldPath, Node, Step};
 use crate::finding::{Finding, FindingKind, Rule, rules};
@@ -72,8 +73,13 @@ impl<'d> CustomKind<'d> {
         if schema.has_status_subresource {
             unknown_fields_of_status(scope, object, schema);
         }
-        let Some(stored) = defaulting::as_stored(scope, object, schema, extent) else {
-            return stored_form(scope, object, schema, extent);
+        let stored = match defaulting::as_stored(object, schema, extent) {
+            Ok(Some(stored)) => stored,
+            Ok(None) => return stored_form(scope, object, schema, extent),
+            Err(too_large) => {
+                scope.push(*too_large);
+                return Vec::new();
+            }
         };
         let inner = Scope::new(scope.version());
         let embedded = stored_form(&inner, stored.root(), schema, extent);
@@ -83,7 +89,7 @@ impl<'d> CustomKind<'d> {
     }
 
     fn served_schema(self, scope: &Scope, object: Node<'_>) -> Option<&'d VersionSchema> {
-        let version = self.index.and_then(|index| self.definition.versions().nth(index));
+        let version = self.index.and_then(|index| self.definition.version(index));
         let place = || object.get("apiVersion").unwrap_or(object);
         let Some(version) = version.filter(|&version| is_set(version, "served")) else {
             scope.push(self.unserved(place()));
@@ -121,8 +127,8 @@ fn stored_form<'t>(scope: &Scope, object: Node<'t>, schema: &VersionSchema, exte
     walk(scope, object, &schema.model, schema.root().id(), extent);
     scale::check(scope.cursor(object), &schema.scale);
     let embedded = embedded::check_all(scope, object, schema, schema.root(), extent);
-    if extent == Extent::Whole {
-        validations::check(scope, object, schema, schema.root(), Occasion::Create);
+    if extent == Extent::Whole && schema.plan(schema.root()).has_rules {
+        validations::check(scope, object, schema, schema.root(), Occasion::Create, &Budget::for_object(object));
     }
     embedded
 }
@@ -139,6 +145,12 @@ fn adopt(scope: &Scope, written: &mut Written<'_>, mut finding: Finding) {
     let (object, steps) = (written.object(), finding.path.steps());
     let written = written.at(steps);
     if written.is_some_and(|node| scope.is_unknown(node)) && steps.first() == Some(&Step::Key("metadata".into())) {
+        return;
+    }
+    // The server prunes a CRD's defaults without a word. A path that is shortened leads to nothing either.
+    let is_shortened = |step: &Step| matches!(step, Step::Key(key) if key.ends_with('…'));
+    let is_from_a_default = written.is_none() && !steps.iter().any(is_shortened);
+    if is_from_a_default && matches!(finding.kind, FindingKind::UnknownField { .. }) {
         return;
     }
     let is_wrong_type = matches!(finding.kind, FindingKind::WrongType { .. });

@@ -1,5 +1,6 @@
 //! Evaluating `x-kubernetes-validations`.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use super::schema::{VersionSchema, typed_children};
@@ -10,7 +11,7 @@ use crate::cursor::Scope;
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::model::{Type, ValidationRule};
-use crate::wording::printable;
+use crate::wording::{printable, shortened};
 
 rules! {
     /// A CEL rule in the CRD's `x-kubernetes-validations` is false for this value, or fails on it, as when it reads a
@@ -32,6 +33,12 @@ rules! {
 
 /// The server's limit on the result of a `messageExpression`, in bytes.
 const LONGEST_MESSAGE: usize = 5 * 1024;
+
+/// How much of a rule a finding quotes, in characters.
+const LONGEST_QUOTE: usize = 2000;
+
+/// Beside its text. A rule may be broken by each item of a list, and a list may have many rules.
+const STEPS_PER_FINDING: usize = 32;
 
 /// The programs of one rule, each compiled on first use.
 #[derive(Default)]
@@ -56,18 +63,25 @@ pub(in crate::crd) fn environment<'m>(base: Environment<'m>, of: Type<'m>, optio
     base.variable("self", own).variable("oldSelf", old)
 }
 
-pub(super) fn check(scope: &Scope, node: Node<'_>, schema: &VersionSchema, of: Type<'_>, occasion: Occasion) {
-    if schema.plan(of).has_rules {
-        Evaluation { scope, schema, occasion, budget: Budget::default(), has_errors: scope.has_errors() }
-            .visit(node, of);
-    }
+pub(super) fn check(
+    scope: &Scope,
+    node: Node<'_>,
+    schema: &VersionSchema,
+    of: Type<'_>,
+    occasion: Occasion,
+    budget: &Budget,
+) {
+    let (has_errors, has_run_out) = (scope.has_errors(), Cell::new(false));
+    Evaluation { scope, schema, occasion, budget, has_run_out, has_errors }.visit(node, of);
 }
 
 struct Evaluation<'a> {
     scope: &'a Scope,
     schema: &'a VersionSchema,
     occasion: Occasion,
-    budget: Budget,
+    budget: &'a Budget,
+    /// A finding has said that the budget is spent.
+    has_run_out: Cell<bool>,
     /// A rule may rely on the schema, so where that is broken, a rule that fails to run is no further mistake.
     has_errors: bool,
 }
@@ -80,21 +94,37 @@ impl<'a> Evaluation<'a> {
             return;
         }
         for (rule, compiled) in of.validations().iter().zip(&plan.rules) {
+            if self.has_run_out.get() {
+                return;
+            }
             if let Some(finding) = self.evaluate(node, of, rule, compiled) {
-                self.scope.push(finding);
+                self.report(finding, rule);
             }
         }
         typed_children(node, of).for_each(|(child, of)| self.visit(child, of));
     }
 
+    fn report(&self, finding: Finding, rule: &ValidationRule) {
+        if self.budget.is_spent() && finding.rule == VALIDATION_RULE_SKIPPED.id {
+            self.has_run_out.set(true);
+            return self.scope.push(finding.with_help("the rules after it were not checked either"));
+        }
+        let texts = [Some(&*finding.message), finding.help(), rule.message.as_deref(), rule.field_path.as_deref()];
+        _ = self.budget.spend(STEPS_PER_FINDING + texts.into_iter().flatten().map(str::len).sum::<usize>() / 4);
+        self.scope.push(finding);
+    }
+
     fn evaluate(&self, node: Node<'a>, of: Type<'a>, rule: &ValidationRule, compiled: &'a Compiled) -> Option<Finding> {
+        if let Err(Failure::Unsupported(cause)) = self.budget.spend(1) {
+            return Some(skipped(rule, &cause).at(node));
+        }
         let compile = |source| environment(Environment::complete(), of, rule.optional_old_self).compile(source);
         let program = match compiled.rule.get_or_init(|| compile(&rule.rule)) {
             Ok(program) => program,
             Err(error) => return Some(skipped(rule, &error.message).at(node)),
         };
         let bindings = self.bindings(node, of, rule, program)?;
-        match program.holds(&bindings, &self.budget) {
+        match program.holds(&bindings, self.budget) {
             Ok(true) | Err(Failure::Unknown) => None,
             Ok(false) => {
                 let expression = compiled.message.get_or_init(|| compile(rule.message_expression.as_deref()?).ok());
@@ -121,14 +151,16 @@ impl<'a> Evaluation<'a> {
     }
 
     fn computed_message(&self, expression: &'a Program, bindings: &Bindings<'a>) -> Option<String> {
-        let value = expression.evaluate(bindings, &self.budget).ok()?;
+        let value = expression.evaluate(bindings, self.budget).ok()?;
+        self.budget.spend(value.as_str()?.len() / 8).ok()?;
         let text = value.as_str()?.trim();
         (!text.is_empty() && text.len() <= LONGEST_MESSAGE && !text.contains('\n')).then(|| text.to_owned())
     }
 }
 
 fn source(rule: &ValidationRule) -> String {
-    format!("`{}`", printable(&rule.rule.split_whitespace().collect::<Vec<_>>().join(" ")))
+    let text = shortened(&rule.rule, LONGEST_QUOTE);
+    format!("`{}`", printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")))
 }
 
 fn broken(node: Node<'_>, rule: &ValidationRule, computed: Option<String>) -> Finding {

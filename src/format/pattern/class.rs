@@ -33,7 +33,11 @@ impl Translator<'_> {
 
     fn named_class(&mut self) -> Result<Option<(String, usize)>, Flaw> {
         let start = self.rest;
-        if let Some((name, rest)) = start.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
+        if let Some(opened) = start.strip_prefix("[:").filter(|_| !self.is_past_named_classes) {
+            let Some((name, rest)) = opened.split_once(":]") else {
+                self.is_past_named_classes = true;
+                return Ok(None);
+            };
             if !POSIX.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
                 return Err(invalid(format!("there is no character class {}", quote(name))));
             }
@@ -56,12 +60,18 @@ impl Translator<'_> {
         match (char::from_u32(low).unwrap_or('\u{e000}'), char::from_u32(high).unwrap_or('\u{d7ff}')) {
             (low, high) if high < low => class.push_str(NOTHING),
             (low, high) => {
+                // In brackets of its own, or else the case of each character in the whole class is looked up again.
+                class.extend(self.ignores_case().then_some('['));
                 push_literal(class, low);
                 class.push('-');
                 push_literal(class, high);
+                class.extend(self.ignores_case().then_some(']'));
             }
         }
-        Ok(if high > 0x7f { WIDE } else { 0 })
+        if self.ignores_case() {
+            self.parsing = self.parsing.saturating_add((high - low) as usize / 2);
+        }
+        Ok(if high > 0x7f { WIDE } else { 1 })
     }
 
     fn class_character(&mut self) -> Result<u32, Flaw> {
@@ -95,7 +105,7 @@ impl Translator<'_> {
         self.rest = rest;
         let (negation, name) = name.strip_prefix('^').map_or(("", name), |name| ("^", name));
         let members = match name {
-            "Any" => r"\p{Any}".to_owned(),
+            "Any" => format!("[^{NOTHING}]"),
             "Cs" => NOTHING.to_owned(),
             "Yi" => r"\p{sc=Yi}".to_owned(),
             _ => format!(r"\p{{{}={name}}}", if name.len() <= 2 { "gc" } else { "sc" }),

@@ -1,19 +1,22 @@
 //! Patterns in Java's dialect, which is CloudFormation's.
 //!
 //! Many resource types repeat one pattern, so each is compiled once in a process. Nearly all text is ASCII, and a
-//! pattern that is narrowed to ASCII compiles far faster than one with classes such as `\p{L}`.
+//! pattern that is narrowed to ASCII is far lighter than one with classes such as `\p{L}`.
 
 use std::sync::{Arc, LazyLock, RwLock};
 
 use foldhash::HashMap;
 
-use super::{Pattern, compile};
+use super::{Pattern, compile, spend};
 
 /// Bounds the memory of a process that checks templates for ever.
-const MOST_CACHED: usize = 4096;
+const MOST_CACHED: usize = 1024;
+
+/// What `is_match` may spend, beside as much again for each 10,000 bytes of text.
+const STEPS: usize = 200_000;
 
 /// Why `is_match` may have no answer.
-pub(crate) const OBSTACLE: &str = "it is faulty, too large, or needs a feature such as look-around";
+pub(crate) const OBSTACLE: &str = "it is faulty, too large or slow, or needs a feature such as look-around";
 
 const NOT_ASCII: &str = r"\x{80}-\x{10FFFF}";
 
@@ -21,9 +24,18 @@ type Cache = RwLock<HashMap<Box<str>, Option<Arc<Pattern>>>>;
 
 /// Whether the pattern matches anywhere in `text`. `None` if it needs what ours lack, such as look-around.
 pub(crate) fn is_match(java: &str, text: &str) -> Option<bool> {
+    search(java, text, &mut STEPS.saturating_mul(1 + text.len() / 10_000))
+}
+
+/// As `is_match`, within `steps`.
+pub(crate) fn search(java: &str, text: &str, steps: &mut usize) -> Option<bool> {
+    spend(steps, java.len() / 64)?;
     let pattern = compiled(java, text.is_ascii())?;
     // In Java, `$` also matches before a final line break.
-    Some(pattern.is_match(text) || text.strip_suffix('\n').is_some_and(|line| pattern.is_match(line)))
+    Some(
+        pattern.search(text, steps)?
+            || text.strip_suffix('\n').map_or(Some(false), |line| pattern.search(line, steps))?,
+    )
 }
 
 fn compiled(java: &str, for_ascii: bool) -> Option<Arc<Pattern>> {
@@ -42,6 +54,7 @@ fn compiled(java: &str, for_ascii: bool) -> Option<Arc<Pattern>> {
 
 fn in_go_syntax(java: &str, for_ascii: bool) -> Option<String> {
     let (mut go, mut rest, mut in_class) = (String::new(), java, false);
+    let narrows_dots = for_ascii && !java.contains("(?s");
     while let Some(token) = first_token(rest) {
         rest = &rest[token.len()..];
         match (token, class_members(token, for_ascii)) {
@@ -50,7 +63,7 @@ fn in_go_syntax(java: &str, for_ascii: bool) -> Option<String> {
             (_, Some(_)) if in_class && go.ends_with('-') && !go.ends_with(r"\-") => go.push_str(token),
             (_, Some(members)) if in_class => go.push_str(members),
             (_, Some(members)) => go.extend(["[", members, "]"]),
-            (".", _) if for_ascii && !in_class && !java.contains("(?s") => go.extend([r"[^\n", NOT_ASCII, "]"]),
+            (".", _) if narrows_dots && !in_class => go.extend([r"[^\n", NOT_ASCII, "]"]),
             ("[^", _) if for_ascii && !rest.starts_with(']') => go.extend([token, NOT_ASCII]),
             (r"\Z", _) => go.push_str(r"\z"),
             _ if token.starts_with(r"\u") => go.extend([r"\x{", &token[2..], "}"]),

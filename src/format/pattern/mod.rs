@@ -2,38 +2,44 @@
 
 mod class;
 pub(crate) mod java;
+mod machine;
 mod translate;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use regex::{Regex, RegexBuilder};
 
 use super::Flaw;
+use machine::{Machine, STATES_PER_STEP};
+use translate::Translation;
 
-/// The memory that one compiled pattern may take.
-const LARGEST_PROGRAM: usize = 32 << 20;
-
-/// Up to this weight a pattern is far below [`LARGEST_PROGRAM`], so building it can wait until it is used.
-const SURELY_SMALL: usize = 20_000;
+/// Up to this weight an automaton is small, and up to this many states no text makes it slow.
+const LIGHT: usize = 4000;
+const FEW_STATES: usize = 400;
+/// A [`Machine`] that takes more steps to build is not kept, so that a short pattern cannot hold much memory.
+const WORTH_KEEPING: usize = 4096;
+/// Each group becomes several levels of the parsed pattern.
+const NESTING: u32 = 500;
 
 const VALID: &str = "a valid regular expression";
 const WITHIN_LIMITS: &str = "a regular expression within the size limit";
 
-/// A pattern that is known to be valid. Its automaton is built on first use.
-#[derive(Clone, Debug)]
+/// A pattern that is known to be valid. Nothing is built for it until it is used.
+///
+/// A search takes its cost out of the `steps` that it is given, and has no answer if they run out. That cost does not
+/// depend on earlier searches, so neither does any finding.
+#[derive(Debug)]
 pub(crate) struct Pattern {
-    translated: Box<str>,
-    weight: usize,
-    regex: OnceLock<Option<Regex>>,
+    translation: Translation,
+    machine: OnceLock<Option<Machine>>,
+    automaton: OnceLock<Option<Regex>>,
+    bytes_searched: AtomicUsize,
 }
 
 pub(crate) fn compile(go: &str) -> Result<Pattern, Flaw> {
-    let (translated, weight) = translate::translate(go)?;
-    let pattern = Pattern { translated: translated.into(), weight, regex: OnceLock::new() };
-    if weight > SURELY_SMALL && pattern.regex().is_none() {
-        return Err(too_large("it needs more than 32 MiB once compiled"));
-    }
-    Ok(pattern)
+    let translation = translate::translate(go)?;
+    Ok(Pattern { translation, machine: OnceLock::new(), automaton: OnceLock::new(), bytes_searched: 0.into() })
 }
 
 /// Whether a pattern was refused for a limit of ours, although Go may accept it.
@@ -49,25 +55,64 @@ fn too_large(reason: &'static str) -> Flaw {
     Flaw::new(WITHIN_LIMITS, reason)
 }
 
+/// Leaves no steps if there are too few.
+fn spend(steps: &mut usize, cost: usize) -> Option<()> {
+    *steps = steps.saturating_sub(cost);
+    (*steps > 0).then_some(())
+}
+
 impl Pattern {
-    /// Whether the pattern matches anywhere in `text`.
+    /// Whether the pattern matches anywhere in `text`, however long that takes.
     pub fn is_match(&self, text: &str) -> bool {
-        self.regex().is_some_and(|regex| regex.is_match(text))
+        self.search(text, &mut { usize::MAX }) == Some(true)
     }
 
-    /// Each match that does not overlap an earlier one, from the left.
-    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        self.regex().into_iter().flat_map(move |regex| regex.find_iter(text)).map(|found| found.as_str())
+    /// Whether the pattern matches anywhere in `text`.
+    pub fn search(&self, text: &str, steps: &mut usize) -> Option<bool> {
+        let simulate = |steps| self.with_machine(steps, |machine, steps| Some(machine.find(text, 0, steps)?.is_some()));
+        let Translation { weight, states, .. } = self.translation;
+        if weight > LIGHT || states > FEW_STATES || self.building() > WORTH_KEEPING {
+            return simulate(steps);
+        }
+        spend(steps, 1 + text.len().saturating_mul(states) / (8 * STATES_PER_STEP))?;
+        // The automaton is built once the machine has taken about as long as building it would.
+        let (searched, break_even) = (text.len() + 16, 512 + 4 * weight);
+        if self.automaton.get().is_none() && self.bytes_searched.fetch_add(searched, Relaxed) + searched < break_even {
+            return simulate(&mut { usize::MAX });
+        }
+        let build = || RegexBuilder::new(&self.translation.text).nest_limit(NESTING).build().ok();
+        Some(self.automaton.get_or_init(build).as_ref()?.is_match(text))
     }
 
-    /// Roughly the number of states in the automaton, by which the cost of building and running it grows.
-    pub fn weight(&self) -> usize {
-        self.weight
+    /// Up to `most` matches, from the left, of which none overlaps another.
+    pub fn find_all<'t>(&self, text: &'t str, most: usize, steps: &mut usize) -> Option<Vec<&'t str>> {
+        self.with_machine(steps, |machine, steps| {
+            let (mut all, mut from, mut last_end) = (Vec::new(), 0, None);
+            while all.len() < most && from <= text.len() {
+                let Some(found) = machine.find(text, from, steps)? else { break };
+                let following = text.get(found.end..)?.chars().next().map_or(1, char::len_utf8);
+                from = found.end + if found.is_empty() { following } else { 0 };
+                // An empty match that touches the one before does not count.
+                if last_end.replace(found.end) != Some(found.end) {
+                    all.push(text.get(found)?);
+                }
+            }
+            Some(all)
+        })
     }
 
-    fn regex(&self) -> Option<&Regex> {
-        let build = || RegexBuilder::new(&self.translated).size_limit(LARGEST_PROGRAM).nest_limit(500).build().ok();
-        self.regex.get_or_init(build).as_ref()
+    /// The steps that it takes to make the pattern ready for a search.
+    pub fn building(&self) -> usize {
+        self.translation.parsing + self.translation.states / STATES_PER_STEP
+    }
+
+    fn with_machine<T>(&self, steps: &mut usize, run: impl FnOnce(&Machine, &mut usize) -> Option<T>) -> Option<T> {
+        let build = || Machine::new(&self.translation.text);
+        if self.building() <= WORTH_KEEPING {
+            return run(self.machine.get_or_init(build).as_ref()?, steps);
+        }
+        spend(steps, self.building())?;
+        run(&build()?, steps)
     }
 }
 
@@ -99,11 +144,14 @@ mod tests {
             (r"^(?P<x>a)(?<x>b)()$", "ab", "a"),
             (r"(?ms)^a.b$", "x\na\nb\n", "ab"),
             (r"^a$", "a", "a\n"),
+            (r"a\B", "ab", "aé"),
+            (r"(?i)^[\Wa-c]\p{Any}$", "Bé", "ké"),
             (r"^\<\_\ \/$", "<_ /", "<"),
             (r"^[\x00-\x{D900}]$", "é", "\u{e000}"),
         ] {
             let compiled = compile(pattern).unwrap();
-            assert!(compiled.is_match(matching) && !compiled.is_match(other), "{pattern}");
+            // The first searches are the machine's, and the last the automaton's.
+            assert!((0..400).all(|_| compiled.is_match(matching) && !compiled.is_match(other)), "{pattern}");
         }
     }
 
@@ -120,13 +168,39 @@ mod tests {
     #[test]
     fn refuses_what_passes_a_limit() {
         let deep = format!("{}a{}", "(".repeat(101), ")".repeat(101));
-        for pattern in [deep, "a".repeat(200_000), r"\pL{1000}".repeat(50)] {
+        for pattern in [deep, "a".repeat(200_000), "a{1000}".repeat(1000), r"\pL".repeat(9000)] {
             assert!(is_limit(&compile(&pattern).unwrap_err()));
         }
     }
 
     #[test]
-    fn finds_each_match() {
-        assert_eq!(compile(r"(?U)\d+").unwrap().find_all("12 3").collect::<Vec<_>>(), ["1", "2", "3"]);
+    fn a_large_pattern_is_matched_within_its_steps() {
+        let letters = compile(r"^[\pL\pN]{1,1000}$").unwrap();
+        let search = |text: String| letters.search(&text, &mut 10_000);
+        assert_eq!([search("é".repeat(1000)), search("é".repeat(1001))], [Some(true), Some(false)]);
+        assert!(compile(&format!("^(?:a{}b*){{100}}$", "|".repeat(1000))).unwrap().is_match("ab"));
+
+        let (text, mut steps) = ("a".repeat(10_000), 100_000);
+        assert_eq!((compile("[ab]{1000}c").unwrap().search(&text, &mut steps), steps), (None, 0));
+        assert_eq!(compile("a*b|a").unwrap().find_all(&text, usize::MAX, &mut 100_000), None);
+    }
+
+    #[test]
+    fn the_machine_finds_what_an_automaton_finds() {
+        let tokens = r"a a b é . [ab] [^a] \w \b ^ $ ( ( ) ) | * + ? *? +? ?? {2} {1,2} {2,} {0,2}? (?i) (?m) (?U)";
+        let (tokens, mut random): (Vec<_>, _) = (tokens.split(' ').collect(), fastrand::Rng::with_seed(1));
+        let mut compared = 0;
+        for _ in 0..8000 {
+            let go: String = (0..random.usize(1..9)).map(|_| tokens[random.usize(..tokens.len())]).collect();
+            let Ok(pattern) = compile(&go) else { continue };
+            let automaton = Regex::new(&pattern.translation.text).unwrap();
+            for length in 0..8 {
+                let text: String = (0..length).map(|_| ['a', 'a', 'b', 'é', 'A', '\n'][random.usize(..6)]).collect();
+                let expected: Vec<_> = automaton.find_iter(&text).map(|found| found.as_str()).collect();
+                assert_eq!(pattern.find_all(&text, usize::MAX, &mut 100_000), Some(expected), "{go} {text:?}");
+                compared += 1;
+            }
+        }
+        assert!(compared > 5000);
     }
 }

@@ -5,7 +5,8 @@ use crate::format::Flaw;
 
 const LONGEST: usize = 100_000;
 const DEEPEST: usize = 100;
-const HEAVIEST: usize = 2_000_000;
+const MOST_STATES: usize = 1_000_000;
+const MOST_PARSING: usize = 2_000_000;
 /// Go's limit on a count, and on the product of nested counts.
 const MOST_REPEATS: usize = 1000;
 /// The weight of a class that reaches beyond ASCII, as `.` does.
@@ -22,6 +23,7 @@ struct Flags {
 #[derive(Clone, Copy, Default)]
 struct Size {
     weight: usize,
+    states: usize,
     /// The largest product of nested counts.
     repeats: usize,
 }
@@ -39,13 +41,27 @@ struct Group {
 #[derive(Default)]
 pub(super) struct Translator<'p> {
     pub rest: &'p str,
+    /// No `:]` follows, so no `[:` starts the name of a class.
+    pub is_past_named_classes: bool,
+    pub parsing: usize,
     out: String,
     group: Group,
     enclosing: Vec<Group>,
 }
 
-/// The translated pattern and its weight.
-pub(super) fn translate(go: &str) -> Result<(String, usize), Flaw> {
+/// A pattern in the syntax of the `regex` crate, and upper bounds of what it costs.
+#[derive(Debug)]
+pub(super) struct Translation {
+    pub text: Box<str>,
+    /// The states of an automaton over bytes, where a class takes many.
+    pub weight: usize,
+    /// The states of a machine over characters, where a class takes one.
+    pub states: usize,
+    /// The steps that parsing `text` takes. Most go into the tables of classes.
+    pub parsing: usize,
+}
+
+pub(super) fn translate(go: &str) -> Result<Translation, Flaw> {
     if go.len() > LONGEST {
         return Err(too_large("it is longer than 100,000 bytes"));
     }
@@ -53,10 +69,15 @@ pub(super) fn translate(go: &str) -> Result<(String, usize), Flaw> {
     while let Some(next) = translator.next() {
         translator.element(next)?;
     }
-    match translator.group.size.weight {
-        _ if !translator.enclosing.is_empty() => Err(invalid("a `(` is never closed")),
-        weight if weight > HEAVIEST => Err(too_large("it needs more than 32 MiB once compiled")),
-        weight => Ok((translator.out, weight)),
+    let Translator { out, parsing, group: Group { size: Size { weight, states, .. }, .. }, enclosing, .. } = translator;
+    if !enclosing.is_empty() {
+        Err(invalid("a `(` is never closed"))
+    } else if states > MOST_STATES {
+        Err(too_large("it has more than 1,000,000 parts once its counts are written out"))
+    } else if parsing > MOST_PARSING {
+        Err(too_large("its classes take more than 2,000,000 steps to build"))
+    } else {
+        Ok(Translation { text: out.into(), weight, states, parsing })
     }
 }
 
@@ -86,6 +107,7 @@ impl Translator<'_> {
             ')' => self.close()?,
             '|' => {
                 self.out.push('|');
+                self.add(Size { weight: 2, states: 2, repeats: 1 });
                 self.group.last = None;
             }
             '^' => self.atom(if flags.multi_line { "(?m:^)" } else { "^" }, 1),
@@ -133,18 +155,29 @@ impl Translator<'_> {
         self.atom(&text, 1);
     }
 
+    pub fn ignores_case(&self) -> bool {
+        self.group.flags.ignore_case
+    }
+
     fn atom(&mut self, text: &str, weight: usize) {
-        if self.group.flags.ignore_case {
+        // Finding the other case of each member of a class takes longer than reading its table.
+        let parsing = if self.ignores_case() { 4 * weight } else { weight };
+        self.parsing = self.parsing.saturating_add(parsing + text.len());
+        if self.ignores_case() {
             self.out.extend(["(?i:", text, ")"]);
         } else {
             self.out.push_str(text);
         }
-        self.add(Size { weight, repeats: 1 });
+        self.add(Size { weight, states: 1, repeats: 1 });
     }
 
     fn add(&mut self, size: Size) {
         let total = &mut self.group.size;
-        *total = Size { weight: total.weight.saturating_add(size.weight), repeats: total.repeats.max(size.repeats) };
+        *total = Size {
+            weight: total.weight.saturating_add(size.weight),
+            states: total.states.saturating_add(size.states),
+            repeats: total.repeats.max(size.repeats),
+        };
         self.group.last = Some(size);
     }
 
@@ -179,7 +212,11 @@ impl Translator<'_> {
         }
         let most = most.map(|most| most.to_string()).unwrap_or_default();
         self.out.extend(["{", &least.to_string(), ",", &most, if is_lazy { "}?" } else { "}" }]);
-        self.add(Size { weight: last.weight.saturating_mul(times.max(1)), repeats });
+        // One turn has been counted, and each needs a state to choose whether to go on.
+        let repeated = |once: usize| once.saturating_add(1).saturating_mul(times.max(1)).saturating_add(1);
+        let (weight, states) = (repeated(last.weight), repeated(last.states));
+        self.add(Size { weight: weight - last.weight, states: states - last.states, repeats });
+        self.group.last = Some(Size { weight, states, repeats });
         Ok(())
     }
 
@@ -237,7 +274,7 @@ impl Translator<'_> {
         let outer = self.enclosing.pop().ok_or_else(|| invalid("a `)` has no `(` before it"))?;
         let inner = std::mem::replace(&mut self.group, outer).size;
         self.out.push(')');
-        self.add(Size { weight: inner.weight.max(1), ..inner });
+        self.add(inner);
         Ok(())
     }
 }

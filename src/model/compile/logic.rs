@@ -1,6 +1,6 @@
 //! The keywords that apply further schemas.
 
-use super::{Compiler, Place, is_schema, size, strings};
+use super::{Compiler, Place, integer, is_schema, strings};
 use crate::document::{Node, ValueKind};
 use crate::model::{Dialect, Logic, Others, SpecError, TypeId};
 
@@ -10,6 +10,7 @@ const DEEPEST_NESTING: u8 = 32;
 impl<'t> Compiler<'t> {
     pub(super) fn logic(&mut self, schema: Node<'t>) -> Result<Option<Box<Logic>>, SpecError> {
         let contains = self.branch(schema.get("contains"))?;
+        let size = |keyword| integer(schema, keyword)?.try_into().ok();
         let mut logic = Logic {
             all_of: self.branches(schema.get("allOf"))?,
             any_of: self.branches(schema.get("anyOf"))?,
@@ -20,7 +21,7 @@ impl<'t> Compiler<'t> {
             otherwise: self.branch(schema.get("else"))?,
             property_names: self.branch(schema.get("propertyNames"))?,
             prefix_items: self.branches(schema.get("prefixItems").or(schema.get("items")))?,
-            contains: contains.map(|id| (id, size(schema, "minContains").unwrap_or(1), size(schema, "maxContains"))),
+            contains: contains.map(|id| (id, size("minContains").unwrap_or(1), size("maxContains"))),
             ..Logic::default()
         };
         let beside_keywords = self.references.target(schema)?;

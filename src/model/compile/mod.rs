@@ -129,8 +129,8 @@ fn flag(schema: Node<'_>, keyword: &str) -> bool {
     schema.get(keyword).and_then(Node::as_bool) == Some(true)
 }
 
-fn size(schema: Node<'_>, keyword: &str) -> Option<usize> {
-    schema.get(keyword)?.as_i64()?.try_into().ok()
+fn integer(schema: Node<'_>, keyword: &str) -> Option<i64> {
+    schema.get(keyword)?.as_i64()
 }
 
 fn strings(list: Option<Node<'_>>) -> Vec<Box<str>> {

@@ -1,6 +1,6 @@
 //! The keywords of one schema that concern a value itself, its fields and its items.
 
-use super::{Compiler, Place, flag, is_schema, size, strings};
+use super::{Compiler, Place, flag, integer, is_schema, strings};
 use crate::document::{Node, ValueKind};
 use crate::format::openapi;
 use crate::model::table::{FieldRow, Stretch, TypeRow, tag};
@@ -81,18 +81,18 @@ impl<'t> Compiler<'t> {
             allowed: self.store_constants(allowed),
             format: text("format").map(Box::from),
             pattern: text("pattern").map(|pattern| LazyPattern::new(pattern, self.dialect)),
-            min_length: size(schema, "minLength"),
-            max_length: size(schema, "maxLength"),
+            min_length: integer(schema, "minLength"),
+            max_length: integer(schema, "maxLength"),
             minimum: Bound::read(schema, ["minimum", "exclusiveMinimum"], f64::ge),
             maximum: Bound::read(schema, ["maximum", "exclusiveMaximum"], f64::le),
             multiple_of: schema.get("multipleOf").and_then(Node::as_f64),
-            min_items: size(schema, "minItems"),
-            max_items: size(schema, "maxItems"),
+            min_items: integer(schema, "minItems"),
+            max_items: integer(schema, "maxItems"),
             list_type: self.list_type(schema),
             list_keys: strings(schema.get("x-kubernetes-list-map-keys")),
             required: strings(schema.get("required")),
-            min_properties: size(schema, "minProperties"),
-            max_properties: size(schema, "maxProperties"),
+            min_properties: integer(schema, "minProperties"),
+            max_properties: integer(schema, "maxProperties"),
             preserves_unknown_fields: flag(schema, "x-kubernetes-preserve-unknown-fields"),
             is_embedded_resource: flag(schema, "x-kubernetes-embedded-resource"),
             validations: (schema.get("x-kubernetes-validations").into_iter().flat_map(Node::items))

@@ -193,9 +193,9 @@ impl Wanted<'_> {
 
 /// Whether the two differ only by case, or by one keystroke that is no capital.
 fn is_slip(written: &str, known: &str) -> bool {
-    let same_capitals = written.matches(char::is_uppercase).eq(known.matches(char::is_uppercase));
+    let same_capitals = || written.matches(char::is_uppercase).eq(known.matches(char::is_uppercase));
     written.eq_ignore_ascii_case(known)
-        || (same_capitals && written.len().abs_diff(known.len()) <= 1 && strsim::osa_distance(written, known) == 1)
+        || (written.len().abs_diff(known.len()) <= 1 && same_capitals() && strsim::osa_distance(written, known) == 1)
 }
 
 fn advice(end: &Retirement, kind: &str) -> String {

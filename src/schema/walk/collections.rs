@@ -8,7 +8,7 @@ use super::equality::Value;
 use super::{Extent, Outcome, Visit, Walker, custom_example, name_of, wrong_type};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
-use crate::model::{Codec, Dialect, ListType, Type};
+use crate::model::{Codec, Dialect, ListType, Type, size_in_parts};
 use crate::wording;
 
 rules! {
@@ -23,6 +23,7 @@ rules! {
 
 /// Up to this many items, comparing each pair is quicker than hashing, and allocates nothing.
 const FEW_ITEMS: usize = 8;
+const MOST_KEYS_SHOWN: usize = 12;
 
 impl<'a> Walker<'_, 'a> {
     pub(super) fn array(&mut self, visit: &Visit<'_, 'a>) {
@@ -55,6 +56,9 @@ impl<'a> Walker<'_, 'a> {
 
     fn unique_items(&mut self, list: Node<'a>, expected: Type<'_>) {
         let keys = if expected.list_type() == ListType::Map { expected.list_keys() } else { &[] };
+        if !self.affords(size_in_parts(list).saturating_add(keys.len().saturating_mul(list.len()))) {
+            return;
+        }
         let mut seen = HashMap::default();
         for (index, item) in list.items().enumerate() {
             let identity = Identity { item, keys };
@@ -139,7 +143,11 @@ fn repeated(Identity { item, keys }: Identity<'_>, list: Node<'_>) -> Finding {
     let message = match keys {
         [] if item.is_collection() => format!("{} has this item twice", name_of(list)),
         [] => format!("{} has {} twice", name_of(list), item.shown()),
-        _ => format!("two items of {} have the same {}", name_of(list), wording::list(keys, "and")),
+        _ => format!(
+            "two items of {} have the same {}",
+            name_of(list),
+            wording::list(keys.iter().take(MOST_KEYS_SHOWN), "and")
+        ),
     };
     Finding::new(&SCHEMA_UNIQUE, message)
 }

@@ -1,18 +1,27 @@
 //! Equality of values, whatever their spelling and the order of their keys.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
-use foldhash::HashMap;
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
 
 use crate::document::{Node, ValueKind};
-
-/// Up to this many keys, searching a mapping for each is quicker than indexing it.
-const FEW_KEYS: usize = 16;
 
 /// A node, compared as the JSON that it stands for.
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a>(pub Node<'a>);
+
+impl Value<'_> {
+    /// A hash that holds for the whole process. Its seed is random, so that no input can aim at collisions.
+    pub fn digest(self) -> u64 {
+        digest(self)
+    }
+}
+
+fn digest(value: impl Hash) -> u64 {
+    static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    SEED.hash_one(value)
+}
 
 impl PartialEq for Value<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -27,13 +36,7 @@ impl PartialEq for Value<'_> {
             ValueKind::Number => left.as_f64().map(f64::to_bits) == right.as_f64().map(f64::to_bits),
             ValueKind::String => left.text() == right.text(),
             ValueKind::Array => left.items().map(Self).eq(right.items().map(Self)),
-            ValueKind::Object if left.len() <= FEW_KEYS => {
-                left.entries().all(|(key, value)| right.get(key).map(Self) == Some(Self(value)))
-            }
-            ValueKind::Object => {
-                let index: HashMap<_, _> = right.entries().collect();
-                left.entries().all(|(key, value)| index.get(key).copied().map(Self) == Some(Self(value)))
-            }
+            ValueKind::Object => left.entries().all(|(key, value)| right.get(key).map(Self) == Some(Self(value))),
             // Nothing says that two unknown values are the same.
             ValueKind::Unknown => left.id() == right.id(),
         }
@@ -45,6 +48,7 @@ impl Eq for Value<'_> {}
 impl Hash for Value<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self(node) = *self;
+        (node.kind(), node.len()).hash(state);
         match node.kind() {
             ValueKind::Null | ValueKind::Boolean => node.as_bool().hash(state),
             ValueKind::Integer => node.as_i64().hash(state),
@@ -52,7 +56,7 @@ impl Hash for Value<'_> {
             ValueKind::String => node.text().hash(state),
             ValueKind::Array => node.items().for_each(|item| Self(item).hash(state)),
             ValueKind::Object => {
-                let entries = node.entries().map(|(key, value)| FixedState::default().hash_one((key, Self(value))));
+                let entries = node.entries().map(|(key, value)| digest((key, Self(value))));
                 entries.fold(0, u64::wrapping_add).hash(state);
             }
             ValueKind::Unknown => node.id().hash(state),

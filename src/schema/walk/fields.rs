@@ -41,7 +41,7 @@ impl<'a> Walker<'_, 'a> {
 
     fn unnamed_field(&mut self, visit: &Visit<'_, 'a>, key: Node<'a>, value: Node<'a>) {
         let (expected, name) = (visit.expected, key.text());
-        if expected.keywords().is_some_and(|keywords| is_covered(keywords, name))
+        if expected.keywords().is_some_and(|keywords| self.is_covered(visit, keywords, name))
             || (self.extent == Extent::Fragment && is_patch_directive(name, expected))
         {
             return;
@@ -54,14 +54,25 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
+    /// Whether something other than `properties` and `additionalProperties` sees to this key.
+    fn is_covered(&mut self, visit: &Visit<'_, 'a>, keywords: &Keywords, name: &str) -> bool {
+        let mut patterns = keywords.pattern_properties.iter();
+        (keywords.is_resource && matches!(name, "apiVersion" | "kind" | "metadata"))
+            || patterns.any(|(pattern, _)| self.search(pattern, name, visit.node) != Some(false))
+    }
+
     /// In a CRD, only the structure says which fields exist.
-    fn a_branch_names(&self, expected: Type<'_>, name: &str) -> bool {
+    fn a_branch_names(&mut self, expected: Type<'_>, name: &str) -> bool {
         if self.dialect != Dialect::OpenApi {
             return false;
         }
         let (mut pending, mut seen) = (vec![expected], foldhash::HashSet::default());
         while let Some(schema) = pending.pop() {
-            if schema.field(name).is_some() || schema.values().is_some() || schema.preserves_unknown_fields() {
+            if !self.affords(2)
+                || schema.field(name).is_some()
+                || schema.values().is_some()
+                || schema.preserves_unknown_fields()
+            {
                 return true;
             }
             let branches =
@@ -93,10 +104,11 @@ impl<'a> Walker<'_, 'a> {
     fn pattern_properties(&mut self, visit: &Visit<'_, 'a>, keywords: &Keywords) {
         for (name, value) in visit.node.entries() {
             for (pattern, id) in &keywords.pattern_properties {
-                match pattern.is_match(name) {
-                    Some(true) => self.value(&visit.child(value, visit.expected.model().get(*id))),
-                    Some(false) => {}
-                    None => self.give_up_on_pattern(visit.node, pattern),
+                if !self.affords(1) {
+                    return;
+                }
+                if self.search(pattern, name, visit.node) == Some(true) {
+                    self.value(&visit.child(value, visit.expected.model().get(*id)));
                 }
             }
         }
@@ -106,6 +118,9 @@ impl<'a> Walker<'_, 'a> {
     pub(super) fn required(&mut self, visit: &Visit<'_, 'a>, names: &[Box<str>], why: impl Fn() -> String) {
         let Visit { node, expected, .. } = *visit;
         for name in names {
+            if !self.affords(1 + name.len() / 8) {
+                return;
+            }
             let value = node.get(name);
             match value.map(Node::kind) {
                 // What fills it in may also remove it.
@@ -146,12 +161,6 @@ impl<'a> Walker<'_, 'a> {
             self.scope.mark_unknown_field(visit.node, name);
         }
     }
-}
-
-/// Whether something other than `properties` and `additionalProperties` sees to this key.
-fn is_covered(keywords: &Keywords, name: &str) -> bool {
-    (keywords.is_resource && matches!(name, "apiVersion" | "kind" | "metadata"))
-        || keywords.pattern_properties.iter().any(|(pattern, _)| pattern.is_match(name) != Some(false))
 }
 
 fn is_patch_directive(key: &str, owner: Type<'_>) -> bool {

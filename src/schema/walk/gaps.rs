@@ -3,7 +3,7 @@
 use super::{Outcome, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
-use crate::model::{LazyPattern, Unapplied};
+use crate::model::Unapplied;
 use crate::wording::quote;
 
 macro_rules! ten_times {
@@ -15,8 +15,8 @@ macro_rules! ten_times {
 rules! {
     /// A part of this object could not be checked, so it may still be refused. Its schema has a `$ref` to another
     /// document, a pattern that needs look-around or passes a limit, a keyword such as `unevaluatedProperties` or
-    /// `$dynamicRef`, or too many levels; or the conditions of an `Fn::If` are too involved. Only the first such place
-    /// in an object is reported.
+    /// `$dynamicRef`, or too many levels or steps; or the conditions of an `Fn::If` are too involved. Only the first such
+    /// place in an object is reported.
     PARTLY_CHECKED = Warning("partly-checked", 1, custom_example!(
         concat!("{type: string, pattern: '(", ten_times!("(((((((((("), "a", ten_times!("))))))))))"), ")'}"),
         "a"
@@ -32,10 +32,6 @@ impl Walker<'_, '_> {
             let message = format!("{} is not fully checked: {}", name_of(node), why());
             self.scope.push(Finding::new(&PARTLY_CHECKED, message).at(node));
         }
-    }
-
-    pub(super) fn give_up_on_pattern(&mut self, node: Node<'_>, pattern: &LazyPattern) {
-        self.give_up(node, || format!("a pattern in its schema cannot be used, because {}", pattern.obstacle()));
     }
 
     pub(super) fn unapplied(&mut self, visit: &Visit<'_, '_>) {

@@ -19,12 +19,19 @@ rules! {
 
 /// Branches that share further branches could take exponential time. After this many, each outcome is remembered.
 const BRANCHES_BEFORE_MEMO: u32 = 2000;
+/// Remembering takes memory, which the steps thereby bound too.
+const STEPS_PER_MEMO: usize = 8;
 const MOST_REASONS: usize = 4;
+/// Of the fields that one form requires, a message looks at so many.
+const MOST_NAMES: usize = 32;
 
 impl<'a> Walker<'_, 'a> {
     pub(super) fn logic(&mut self, visit: &Visit<'_, 'a>) {
         let Some(logic) = visit.expected.keywords().and_then(|keywords| keywords.logic.as_deref()) else { return };
         for &id in &logic.all_of {
+            if !self.affords(1) {
+                return;
+            }
             self.apply(visit, id);
         }
         self.alternatives(visit, &logic.any_of, false);
@@ -54,8 +61,10 @@ impl<'a> Walker<'_, 'a> {
                 let outcome = self.attempt(visit, id);
                 return self.note(outcome);
             }
-            Some(_) => !self.remembers() || self.attempt(visit, id) == Outcome::Fails && self.lacks_reason(),
-            None => !self.remembers() || self.outcomes.insert((visit.node.id(), id, true), Outcome::Fits).is_none(),
+            Some(_) => !self.remembers(visit, id) || self.attempt(visit, id) == Outcome::Fails && self.lacks_reason(),
+            None => {
+                !self.remembers(visit, id) || self.outcomes.insert((visit.node.id(), id, true), Outcome::Fits).is_none()
+            }
         };
         if is_first_time {
             self.value(&branch(visit, id));
@@ -66,14 +75,18 @@ impl<'a> Walker<'_, 'a> {
         self.trial.as_ref().is_some_and(|trial| trial.reason.is_none())
     }
 
-    fn remembers(&mut self) -> bool {
+    /// A scalar against a schema with no branches leads nowhere, and is quicker to check again.
+    fn remembers(&mut self, visit: &Visit<'_, 'a>, id: TypeId) -> bool {
         self.branches_taken = self.branches_taken.saturating_add(1);
+        let has_branches = || visit.expected.model().get(id).keywords().is_some_and(|it| it.logic.is_some());
         self.branches_taken > BRANCHES_BEFORE_MEMO
+            && (visit.node.is_collection() || has_branches())
+            && self.effort.spend(STEPS_PER_MEMO)
     }
 
     /// Whether the value fits a further schema. Nothing is reported.
     fn attempt(&mut self, visit: &Visit<'_, 'a>, id: TypeId) -> Outcome {
-        if !self.remembers() {
+        if !self.remembers(visit, id) {
             return self.try_out(&branch(visit, id), false).0;
         }
         let key = (visit.node.id(), id, false);
@@ -91,6 +104,9 @@ impl<'a> Walker<'_, 'a> {
     fn alternatives(&mut self, visit: &Visit<'_, 'a>, ids: &[TypeId], is_exclusive: bool) {
         let (mut first_fit, mut is_unsure) = (None, false);
         for &id in ids {
+            if !self.affords(1) {
+                return;
+            }
             match (self.attempt(visit, id), first_fit) {
                 (Outcome::Fits, _) if !is_exclusive => return,
                 (Outcome::Fits, None) => first_fit = Some(id),
@@ -182,7 +198,7 @@ fn branch<'v, 'a>(visit: &Visit<'v, 'a>, id: TypeId) -> Visit<'v, 'a> {
 /// Where each form fails for want of a field, the choice is best told by those fields.
 fn needs_one_of(node: Node<'_>, forms: &[Type<'_>]) -> Option<Finding> {
     let lacking = |form: &Type<'_>| {
-        let absent: Vec<_> = form.required().iter().filter(|name| node.get(name).is_none()).collect();
+        let absent: Vec<_> = form.required().iter().filter(|name| node.get(name).is_none()).take(MOST_NAMES).collect();
         (!absent.is_empty()).then(|| wording::list(absent, "with"))
     };
     let mut choices = forms.iter().map(lacking).collect::<Option<Vec<_>>>().filter(|choices| !choices.is_empty())?;
@@ -192,7 +208,11 @@ fn needs_one_of(node: Node<'_>, forms: &[Type<'_>]) -> Option<Finding> {
 
 fn ambiguous(node: Node<'_>, [first, second]: [Type<'_>; 2]) -> Finding {
     let own_field = |form: Type<'_>, other: Type<'_>| {
-        form.required().iter().find(|name| !other.required().contains(name)).and_then(|name| node.get(name)?.key())
+        form.required()
+            .iter()
+            .take(MOST_NAMES)
+            .find(|name| !other.required().contains(name))
+            .and_then(|name| node.get(name)?.key())
     };
     match (own_field(first, second), own_field(second, first)) {
         (Some(one), Some(other)) => {
@@ -213,7 +233,7 @@ fn forbidden(node: Node<'_>, excluded: Type<'_>) -> Finding {
             format!("{} has a form that its schema rules out", name_of(node))
         }
         [name] => format!("{} cannot be set here", quote(name)),
-        names => format!("{} cannot be set together", wording::list(names, "and")),
+        names => format!("{} cannot be set together", wording::list(names.iter().take(MOST_NAMES), "and")),
     };
     Finding::new(&SCHEMA_FORBIDS, message)
 }

@@ -5,7 +5,7 @@ use super::{Extent, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, Style, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::format;
-use crate::model::{Codec, Dialect, Shape, Type};
+use crate::model::{Codec, Dialect, Others, Shape, Type};
 use crate::wording::quote;
 
 rules! {
@@ -13,7 +13,8 @@ rules! {
     /// quote such a value where a string belongs.
     WRONG_TYPE = Error("wrong-type", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\ndata:\n  debug: no\n");
     /// The value does not have its field's type, although the server lets it through. A custom resource's field
-    /// with a `format` takes any list, for one. Whatever reads the field is likely to fail on it.
+    /// with a `format` takes a list, and an `enum` of integers takes 1.5 for 1. Whatever reads the field is likely to
+    /// fail on it.
     TOLERATED_TYPE = Warning("tolerated-type", 1, custom_example!("{type: string, format: date}", "[2025-01-31]"));
 }
 
@@ -31,6 +32,12 @@ impl<'a> Walker<'_, 'a> {
         match self.dialect {
             _ if node.kind() != ValueKind::Array => false,
             Dialect::Builtin => expected.codec() == Codec::Bytes && node.items().all(is_byte),
+            // The list itself passes, but no schema names the fields inside it.
+            Dialect::Crd
+                if expected.others() == Others::Unknown && expected.items().is_none() && holds_fields(node) =>
+            {
+                false
+            }
             Dialect::Crd if self.extent == Extent::Whole && has_format() => {
                 self.warn(|| Finding::new(&TOLERATED_TYPE, mismatch(node, expected).message).at(node));
                 true
@@ -42,8 +49,7 @@ impl<'a> Walker<'_, 'a> {
     #[cold]
     pub(super) fn mismatch(&mut self, visit: &Visit<'_, 'a>) {
         // In a mapping that stands where none should, every field is unknown.
-        let has_fields = || visit.node.descendants().any(|node| node.kind() == ValueKind::Object && node.len() > 0);
-        if self.extent == Extent::FieldNames && !has_fields() {
+        if self.extent == Extent::FieldNames && !holds_fields(visit.node) {
             return;
         }
         self.fail(|| mismatch(visit.node, visit.expected));
@@ -51,6 +57,10 @@ impl<'a> Walker<'_, 'a> {
             self.scope.mark_unknown(visit.node);
         }
     }
+}
+
+fn holds_fields(value: Node<'_>) -> bool {
+    value.descendants().any(|node| node.kind() == ValueKind::Object && node.len() > 0)
 }
 
 fn mismatch(node: Node<'_>, expected: Type<'_>) -> Finding {

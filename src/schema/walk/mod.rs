@@ -1,6 +1,8 @@
 //! The one structural walker: a value against a type of any dialect.
 
 mod collections;
+mod effort;
+mod enumeration;
 mod equality;
 mod fields;
 mod gaps;
@@ -21,11 +23,13 @@ use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
 pub(crate) use gaps::PARTLY_CHECKED;
 pub(super) use mismatch::wrong_type;
 
-pub(super) static RULES: [&[&Rule]; 6] =
-    [collections::RULES, fields::RULES, gaps::RULES, logic::RULES, mismatch::RULES, scalars::RULES];
+pub(super) static RULES: [&[&Rule]; 7] =
+    [collections::RULES, enumeration::RULES, fields::RULES, gaps::RULES, logic::RULES, mismatch::RULES, scalars::RULES];
 
 /// Trees are far shallower. Only schemas that apply many others at each level come near this.
 const DEEPEST: u32 = 500;
+
+const STEPS_PER_FINDING: usize = 32;
 
 /// How much of an object is there to be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +53,7 @@ pub(crate) fn walk<'a>(scope: &Scope, node: Node<'a>, model: &Model, root: TypeI
         reports_gap: !model.is_bundled(),
         trial: None,
         depth: 0,
+        effort: effort::Effort::new(node),
         suggestions_left: suggest::MOST_SUGGESTIONS,
         branches_taken: 0,
         outcomes: HashMap::default(),
@@ -100,6 +105,7 @@ struct Walker<'s, 'a> {
     reports_gap: bool,
     trial: Option<Trial>,
     depth: u32,
+    effort: effort::Effort<'a>,
     suggestions_left: u32,
     branches_taken: u32,
     /// Filled only once many branches have been taken: see `logic`.
@@ -121,6 +127,9 @@ impl<'a> Walker<'_, 'a> {
 
     fn any_value(&mut self, visit: &Visit<'_, 'a>) {
         let Visit { node, expected, .. } = *visit;
+        if expected.keywords().is_some_and(|keywords| !self.affords_visit(visit, keywords)) {
+            return;
+        }
         if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) {
             return self.note(Outcome::Unsure);
         }
@@ -208,7 +217,10 @@ impl<'a> Walker<'_, 'a> {
     #[cold]
     fn fail(&mut self, finding: impl FnOnce() -> Finding) {
         match &mut self.trial {
-            None => self.scope.push(finding()),
+            None => {
+                self.effort.spend(STEPS_PER_FINDING + 4 * self.depth as usize);
+                self.scope.push(finding());
+            }
             Some(trial) if trial.wants_reason && trial.reason.is_none() => trial.reason = Some(finding().message),
             Some(_) => {}
         }

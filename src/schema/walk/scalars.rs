@@ -1,13 +1,12 @@
 //! Strings and numbers: what the server's decoder asks of them, and what a schema's keywords do.
 
-use super::equality::Value;
-use super::{Extent, Outcome, Visit, Walker, custom_example, name_of};
+use super::{Extent, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, Rule, rules};
 use crate::format::quantity::Quantity;
 use crate::format::{self, Flaw};
 use crate::model::{Bound, Codec, Dialect, Keywords, Shape};
-use crate::wording::{self, count, quote};
+use crate::wording::{count, quote};
 
 rules! {
     /// A quantity is a number with an optional unit: `m` for thousandths, `k`, `M`, `G`, `T`, `P` and `E` for
@@ -24,8 +23,6 @@ rules! {
     /// Most integers in Kubernetes have 32 bits, so they end at 2147483647.
     INTEGER_OVERFLOW = Error("integer-overflow", 1,
         "apiVersion: coordination.k8s.io/v1\nkind: Lease\nmetadata: {name: leader}\nspec:\n  leaseTransitions: 4294967296\n");
-    /// A value must be one of those that its schema lists under `enum`.
-    SCHEMA_ENUM = Error("schema-enum", 1, custom_example!("{type: string, enum: [Fast, Safe]}", "fast"));
     /// A string must match its schema's `pattern`.
     SCHEMA_PATTERN = Error("schema-pattern", 1, custom_example!("{type: string, pattern: '^v[0-9]+$'}", "latest"));
     /// A string must be in its schema's `format`, if that is one that Kubernetes knows.
@@ -38,7 +35,8 @@ rules! {
 
 /// From this release on, a CRD's `int32` and `float` limit a number's size.
 const NUMBER_FORMATS_SINCE: u32 = 36;
-const MOST_CHOICES_SHOWN: usize = 12;
+/// Up to here, a float holds every integer.
+const LARGEST_EXACT: f64 = ((1_u64 << 53) - 1) as f64;
 
 impl<'a> Walker<'_, 'a> {
     #[inline]
@@ -91,18 +89,14 @@ impl<'a> Walker<'_, 'a> {
             let limits = (keywords.min_length, keywords.max_length);
             self.size(node, text.chars().count(), limits, "character", &SCHEMA_LENGTH);
         }
-        if let Some(pattern) = &keywords.pattern {
-            match pattern.is_match(text) {
-                Some(true) => {}
-                None => self.give_up_on_pattern(node, pattern),
-                Some(false) => self.reject(node, || {
-                    Finding::new(
-                        &SCHEMA_PATTERN,
-                        format!("{} does not have the form that {} needs", node.shown(), name_of(node)),
-                    )
+        if let Some(pattern) = &keywords.pattern
+            && self.search(pattern, text, node) == Some(false)
+        {
+            self.reject(node, || {
+                let message = format!("{} does not have the form that {} needs", node.shown(), name_of(node));
+                Finding::new(&SCHEMA_PATTERN, message)
                     .with_help(format!("its schema gives the pattern {}", quote(pattern.source())))
-                }),
-            }
+            });
         }
         match (self.dialect, keywords.format.as_deref()) {
             (Dialect::CloudFormation, _) | (_, None) => {}
@@ -137,6 +131,9 @@ impl<'a> Walker<'_, 'a> {
             Some(factor) if factor > 0.0 && !is_multiple(node, number, factor) => {
                 self.must_be(node, &SCHEMA_RANGE, || format!("a multiple of {factor}"));
             }
+            Some(factor) if self.dialect == Dialect::Crd && !cuts && (number / factor).abs() > LARGEST_EXACT => {
+                self.must_be(node, &SCHEMA_RANGE, || format!("less than 2^53 times its `multipleOf`, {factor}"));
+            }
             _ => {}
         }
         let formats_limit_numbers = match self.dialect {
@@ -152,28 +149,6 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    pub(super) fn allowed_values(&mut self, visit: &Visit<'_, 'a>) {
-        let (node, allowed) = (visit.node, visit.expected.allowed_values());
-        // The server finds null in no enum, even one that lists it.
-        let can_match = self.dialect != Dialect::Crd || node.kind() != ValueKind::Null;
-        if allowed.clone().next().is_none() || (can_match && allowed.clone().any(|value| Value(value) == Value(node))) {
-            return;
-        }
-        if node.descendants().any(|inner| inner.kind() == ValueKind::Unknown) {
-            return self.note(Outcome::Unsure);
-        }
-        self.reject(node, || {
-            let scalars = allowed.clone().filter(|value| !value.is_collection() && value.kind() != ValueKind::Null);
-            let choices = match scalars.clone().count() {
-                1..=MOST_CHOICES_SHOWN => wording::list(scalars.clone().map(Node::text), "or"),
-                _ => format!("one of the {} that its schema lists", count(allowed.clone().count(), "value")),
-            };
-            let message = format!("{} must be {choices}, not {}", name_of(node), node.shown());
-            let help = wording::did_you_mean(node.text(), scalars.map(Node::text)).filter(|_| !node.is_secret());
-            Finding { help, ..Finding::new(&SCHEMA_ENUM, message) }
-        });
-    }
-
     fn must_be(&mut self, node: Node<'_>, rule: &'static Rule, what: impl FnOnce() -> String) {
         self.reject(node, || Finding::new(rule, format!("{} must be {}, not {}", name_of(node), what(), node.shown())));
     }
@@ -183,13 +158,13 @@ impl<'a> Walker<'_, 'a> {
         &mut self,
         node: Node<'_>,
         size: usize,
-        (least, most): (Option<usize>, Option<usize>),
+        (least, most): (Option<i64>, Option<i64>),
         unit: &str,
         rule: &'static Rule,
     ) {
         let (verdict, limit) = match (least, most) {
-            (Some(least), _) if size < least => ("it needs at least", least),
-            (_, Some(most)) if size > most => ("the limit is", most),
+            (Some(least), _) if (size as i64) < least => ("it needs at least", least),
+            (_, Some(most)) if size as i64 > most => ("the limit is", most),
             _ => return,
         };
         self.reject(node, || {

@@ -11,7 +11,9 @@ use crate::wording::{self, quote};
 pub(super) const MOST_SUGGESTIONS: u32 = 100;
 const MOST_LEVELS: usize = 4;
 /// How many types, fields or items one search looks at.
-const WIDEST_SEARCH: usize = 300;
+pub(super) const WIDEST_SEARCH: usize = 300;
+/// No field has a longer name, so nothing is suggested for one.
+const LONGEST_NAME: usize = 256;
 const MOST_FIELDS_LISTED: usize = 8;
 
 /// A guess at what was meant.
@@ -33,7 +35,9 @@ struct Stray<'v, 'a> {
 impl<'a> Walker<'_, 'a> {
     /// The help for an unknown field. The field that was meant becomes unknown, so that nothing reports it missing.
     pub(super) fn suggest(&mut self, visit: &Visit<'_, 'a>, name: &str, value: Node<'a>) -> Option<String> {
-        self.suggestions_left = self.suggestions_left.checked_sub(1)?;
+        if name.len() > LONGEST_NAME || !self.takes_a_suggestion() {
+            return None;
+        }
         let stray = Stray { walker: self, visit, name, value };
         if let Some(help) = stray.other_release() {
             return Some(help);
@@ -44,6 +48,10 @@ impl<'a> Walker<'_, 'a> {
             meant.paths.iter().for_each(|path| self.mark_meant(meant.from, path));
         }
         Some(meant.help)
+    }
+
+    pub(super) fn takes_a_suggestion(&mut self) -> bool {
+        self.suggestions_left.checked_sub(1).map(|fewer| self.suggestions_left = fewer).is_some()
     }
 
     fn mark_meant(&self, node: Node<'_>, path: &[&str]) {
@@ -82,7 +90,7 @@ impl<'v, 'a> Stray<'v, 'a> {
 
     fn misspelt(&self) -> Option<&'v str> {
         let owner = self.visit.expected;
-        let fields = owner.fields().map(|(field, _)| field);
+        let fields = owner.fields().take(WIDEST_SEARCH).map(|(field, _)| field);
         let implied = ["apiVersion", "kind", "metadata"].into_iter().filter(|_| owner.is_resource());
         let letters: String = self.name.chars().filter(|c| c.is_alphanumeric()).collect();
         let same_letters = fields.clone().find(|field| field.eq_ignore_ascii_case(&letters));
@@ -103,11 +111,11 @@ impl<'v, 'a> Stray<'v, 'a> {
         const SHORTEST: usize = 4;
         let name = Some(self.name.to_lowercase()).filter(|name| name.len() >= SHORTEST)?;
         let overlaps = |field: &&str| {
-            let field = field.to_lowercase();
+            let field = if field.len() <= LONGEST_NAME { field.to_lowercase() } else { String::new() };
             field.starts_with(&name) || field.ends_with(&name) || (field.len() >= SHORTEST && name.starts_with(&field))
         };
-        let fields = self.visit.expected.fields().map(|(field, _)| field).filter(overlaps);
-        let fields: Vec<_> = fields.take(WIDEST_SEARCH).filter(|field| self.visit.node.get(field).is_none()).collect();
+        let fields = self.visit.expected.fields().take(WIDEST_SEARCH).map(|(field, _)| field).filter(overlaps);
+        let fields: Vec<_> = fields.filter(|field| self.visit.node.get(field).is_none()).collect();
         (1..=3).contains(&fields.len()).then(|| self.named(fields))
     }
 

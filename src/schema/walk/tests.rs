@@ -330,3 +330,41 @@ fn a_walk_that_goes_too_deep_says_so() {
     let [finding] = &nested(190)[..] else { panic!() };
     assert!(!finding.fails() && finding.message().contains("limit of 500"));
 }
+
+fn joined(times: usize, item: impl Fn(usize) -> String) -> String {
+    (0..times).map(item).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn a_schema_that_multiplies_the_work_runs_out_of_steps() {
+    let own = "{$ref: '#/properties/a'}";
+    let (names, ones) = (joined(3000, |at| format!("k{at}")), format!("[{}]", joined(6000, |_| "1".into())));
+    for (schema, value) in [
+        (format!("{{properties: {{b: {own}}}, patternProperties: {{b: {own}}}}}"), "{b: ".repeat(60) + &"}".repeat(60)),
+        (format!("{{items: {{allOf: [{}]}}}}", joined(3000, |_| "{}".into())), ones),
+        (format!("{{items: {{required: [{names}]}}}}"), format!("[{}]", joined(3000, |_| "{}".into()))),
+        (format!("{{pattern: '{}c'}}", "[ab]{1000}".repeat(10)), "a".repeat(20_000)),
+    ] {
+        let findings = against(Dialect::JsonSchema, &schema, &value);
+        let warnings: Vec<_> = findings.iter().filter(|finding| !finding.fails()).collect();
+        assert!(matches!(warnings[..], [only] if only.message().contains("steps")), "{}", &schema[..30]);
+    }
+}
+
+#[test]
+fn long_lists_and_enums_take_few_steps() {
+    let names = joined(20_000, |at| format!("k{at}"));
+    let schema = format!("{{x-kubernetes-list-type: set, items: {{enum: [{names}, [1]]}}}}");
+    expect(
+        Dialect::Crd,
+        &schema,
+        &[(&format!("[{names}, [1.0], k7, b]"), "schema-enum a[20002], schema-unique a[20001]")],
+    );
+}
+
+#[test]
+fn lists_of_different_shapes_have_different_hashes() {
+    let shapes = tree("[[], [[]], [[], []], [[[]]], [[1], [2]], [[1, 2]], {}, '', null]");
+    let digests: foldhash::HashSet<_> = shapes.root().items().map(|it| super::equality::Value(it).digest()).collect();
+    assert_eq!(digests.len(), shapes.root().len());
+}
