@@ -2,10 +2,16 @@
 
 use std::sync::LazyLock;
 
+use clap::ValueEnum;
 use serde_json::json;
 
+use crate::document::{Batches, SyntaxError, Tree};
+use crate::engine::Run;
 use crate::format::quantity::Quantity;
+use crate::load::files::Role;
+use crate::report::{self, Format, Style};
 use crate::rules::RuleSet;
+use crate::validator::{Outcome, Place};
 use crate::values::Filling;
 use crate::{Schema, Validator, document, format};
 
@@ -25,6 +31,26 @@ pub fn documents(bytes: &[u8]) {
         assert_eq!(reread, Ok(value));
         let last = tree.root().descendants().last().unwrap_or(tree.root());
         assert!(last.position() >= tree.origin());
+    }
+}
+
+/// A stream that is read in pieces, against the same bytes read at once.
+pub fn batches(bytes: &[u8]) {
+    let summary = |document: Result<Tree, SyntaxError>| {
+        document.map(|tree| (tree.root().position(), tree.root().to_json())).map_err(|error| error.position)
+    };
+    let whole: Vec<_> = document::parse_all(bytes).into_iter().map(summary).collect();
+    let batches: Vec<_> = Batches::new(bytes).flatten().collect();
+    let pieces: Vec<_> = batches.iter().flat_map(|batch| batch.documents().map(summary)).collect();
+    // After a fault the two may find their feet at different places.
+    let sound = |documents: &[Result<_, _>]| documents.iter().map_while(|one| one.clone().ok()).collect::<Vec<_>>();
+    // Like kubectl, we tell JSON by the start of the stream alone.
+    let starts_blank = bytes.iter().take(32).all(|byte| byte.is_ascii_whitespace() || !byte.is_ascii_graphic());
+    if !starts_blank {
+        assert_eq!(
+            (sound(&pieces), pieces.iter().all(Result::is_ok)),
+            (sound(&whole), whole.iter().all(Result::is_ok))
+        );
     }
 }
 
@@ -58,7 +84,16 @@ pub fn pattern(text: &str) {
 
 /// Reading a path of a rule file, and following it.
 pub fn rule_path(path: &str) {
-    let file = json!({"rules": [{"id": "a", "match": {"kind": "Pod"}, "validate": [{"path": path, "equals": 1}]}]});
+    with_check(json!({"path": path, "equals": 1}));
+}
+
+/// Compiling a CEL expression, and evaluating it.
+pub fn cel(expression: &str) {
+    with_check(json!({"cel": expression}));
+}
+
+fn with_check(check: serde_json::Value) {
+    let file = json!({"rules": [{"id": "a", "match": {"kind": "Pod"}, "validate": [check]}]});
     let Ok(rules) = RuleSet::from_bytes(file.to_string().as_bytes()) else { return };
     _ = Validator::builder().rules(rules).build().validate_bytes(POD.as_bytes());
 }
@@ -73,8 +108,19 @@ pub fn sub_string(text: &str) {
     validator(template.to_string().as_bytes());
 }
 
-/// Every check that the command runs by default.
+/// Every check that the command runs by default, and every report on what they find.
 pub fn validator(bytes: &[u8]) {
-    static VALIDATOR: LazyLock<Validator> = LazyLock::new(Validator::default);
-    _ = VALIDATOR.validate_bytes(bytes).map_err(|errors| errors.to_string());
+    static VALIDATOR: LazyLock<Validator> =
+        LazyLock::new(|| Validator { wants_excerpts: true, ..Validator::default() });
+    let (files, mut outcome) = (vec!["-".to_owned()], Outcome::default());
+    for document in document::parse_all(bytes) {
+        VALIDATOR.check_document(document, Place { file: 0, name: "-", role: &Role::Manifests }, &mut outcome);
+    }
+    VALIDATOR.finish(&mut outcome, &files);
+    let run = Run { files, entries: outcome.entries, ..Run::default() };
+    // One format a run keeps the fuzzer quick, and text has most to get wrong.
+    let format = Format::value_variants().get(bytes.len() % 16).copied().unwrap_or_default();
+    let mut out = Vec::new();
+    assert!(report::write(&run, format, Style::default(), &mut out).is_ok());
+    assert!(!out.iter().any(|byte| byte.is_ascii_control() && !matches!(byte, b'\n' | b'\t' | 0x7F)));
 }

@@ -7,8 +7,9 @@ use super::encoding::Decoder;
 use super::split::{self, Documents, Syntax};
 use super::{Oddity, Position, SyntaxError, Tree, limits};
 
-const BATCH_BYTES: usize = 64 << 10;
-const SMALL_FILE_BYTES: usize = 16 << 10;
+/// A fuzzer's inputs are short, and are to be cut too.
+const BATCH_BYTES: usize = if cfg!(fuzzing) { 64 } else { 64 << 10 };
+const SMALL_FILE_BYTES: usize = BATCH_BYTES / 4;
 /// How far a search goes back over text that it has seen, for a boundary that two reads cut in half.
 const OVERLAP: usize = 1024;
 
