@@ -22,7 +22,7 @@ pub(crate) struct Scope {
     /// Spares a valid object every look-up below.
     has_doubts: Cell<bool>,
     unknown: RefCell<HashSet<NodeId>>,
-    unknown_fields: RefCell<HashMap<NodeId, Vec<Box<str>>>>,
+    unknown_fields: RefCell<HashMap<NodeId, HashSet<Box<str>>>>,
 }
 
 impl Scope {
@@ -73,7 +73,7 @@ impl Scope {
     pub fn mark_unknown_field(&self, parent: Node<'_>, name: &str) {
         if !self.is_unknown_field(parent, name) {
             self.has_doubts.set(true);
-            self.unknown_fields.borrow_mut().entry(parent.id()).or_default().push(name.into());
+            self.unknown_fields.borrow_mut().entry(parent.id()).or_default().insert(name.into());
         }
     }
 
@@ -94,6 +94,6 @@ impl Scope {
 
     #[cold]
     fn is_field_marked(&self, parent: Node<'_>, name: &str) -> bool {
-        self.unknown_fields.borrow().get(&parent.id()).is_some_and(|names| names.iter().any(|n| **n == *name))
+        self.unknown_fields.borrow().get(&parent.id()).is_some_and(|names| names.contains(name))
     }
 }

@@ -106,7 +106,8 @@ impl Acknowledgements {
         for (at, _) in source.match_indices(COMMENT) {
             let Some(comment) = (at >= read_up_to).then(|| comment_at(source, at)).flatten() else { continue };
             let layout = layout.get_or_insert_with(|| Layout::of(tree));
-            if layout.is_within_scalar(comment.start) {
+            if let Some(end) = layout.end_of_scalar_around(comment.start) {
+                read_up_to = end;
                 continue;
             }
             let text = comment.rest.lines().next().unwrap_or_default();

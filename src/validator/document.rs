@@ -122,14 +122,14 @@ impl Validator {
             _ if !matches!(place.role, Role::Manifests | Role::Patch) && foreign::is_no_manifest(node) => {
                 draft.entry.skip = Some(Skip::NoManifest)
             }
-            Err(finding) => draft.found.push((*finding).into()),
+            Err(finding) => draft.found = vec![(*finding).into()],
             Ok((api_version, kind))
                 if !matches!(place.role, Role::Manifests) && tools::is_settings_object(node, api_version, kind) =>
             {
                 draft.entry.skip = Some(Skip::NoManifest);
             }
             Ok((api_version, kind)) if self.rejected.contain(api_version, kind) => {
-                draft.found.push(selection::rejection(node, kind).into())
+                draft.found = vec![selection::rejection(node, kind).into()]
             }
             Ok((api_version, kind)) => {
                 self.judge(Typed { node, api_version, kind }, &mut draft, tree, place, index, outcome)

@@ -25,15 +25,13 @@ impl<'a> Layout<'a> {
         Self { tree, scalars: sorted(|node| !node.is_collection()), fields }
     }
 
-    /// Whether the `#` at `offset` is text, and starts no comment.
-    pub fn is_within_scalar(&self, offset: usize) -> bool {
-        let Some(scalar) = self.scalars[..self.scalars.partition_point(|node| start(node) <= offset)].last() else {
-            return false;
-        };
+    /// The end of the scalar in which the `#` at `offset` is text, and starts no comment.
+    pub fn end_of_scalar_around(&self, offset: usize) -> Option<usize> {
+        let scalar = self.scalars[..self.scalars.partition_point(|node| start(node) <= offset)].last()?;
         // A comment after `|` lies within the span of its block scalar.
         let is_header =
             || scalar.source().starts_with(['|', '>']) && !self.tree.source()[start(scalar)..offset].contains('\n');
-        scalar.span().end as usize > offset && !is_header()
+        Some(scalar.span().end as usize).filter(|&end| end > offset && !is_header())
     }
 
     /// The value that the comment at `offset` stands beside or above.

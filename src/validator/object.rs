@@ -108,6 +108,7 @@ impl Merger {
         let key = |finding: &Finding| (finding.rule.clone(), finding.path.clone(), finding.message.clone());
         let earlier: HashMap<_, _> =
             self.0.iter().enumerate().map(|(place, reported)| (key(&reported.finding), place)).collect();
+        self.0.reserve_exact(findings.len());
         for finding in findings {
             match (!earlier.is_empty()).then(|| earlier.get(&key(&finding))).flatten() {
                 Some(&place) => self.0[place].versions.push(version),
