@@ -166,6 +166,13 @@ fn reading_a_value_again_is_paid_again() {
 }
 
 #[test]
+fn each_key_of_a_wide_map_can_be_looked_up() {
+    let object: String = (0..20_000).map(|key| format!("k{key}: 1\n")).collect();
+    let environment = Environment::complete().variable("object", Type::Dyn);
+    assert_eq!(run(&environment, "object.all(key, object[key] == 1) && object == object", &object), Ok(true));
+}
+
+#[test]
 fn no_jumble_of_tokens_panics() {
     let tokens: Vec<_> = r#"( ) [ ] { } . , ? : ! - + == && in 1 0x 1.5 1u 'é' "\ r'' b'\377' '\u00e' é ` x object null
         has all map format matches .? [] {} '%s' '''"#

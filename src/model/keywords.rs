@@ -49,6 +49,17 @@ pub(crate) struct Keywords {
     pub unapplied: Vec<Unapplied>,
 }
 
+/// Each kind once, in the order of its first mention.
+pub(crate) fn distinct_kinds(kinds: impl Iterator<Item = ValueKind>) -> Vec<ValueKind> {
+    let mut distinct = Vec::new();
+    for kind in kinds {
+        if !distinct.contains(&kind) {
+            distinct.push(kind);
+        }
+    }
+    distinct
+}
+
 /// Something that a schema says and the model cannot.
 #[derive(Debug)]
 pub(crate) enum Unapplied {

@@ -11,7 +11,7 @@ mod view;
 use std::borrow::Cow;
 
 pub(crate) use compile::Compiler;
-pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, Unapplied, ValidationRule};
+pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, Unapplied, ValidationRule, distinct_kinds};
 pub(crate) use steps::{LEAST_STEPS, MOST_STEPS, size_in_parts, steps_for};
 pub(crate) use table::{Codec, Others, Shape, TypeId};
 use table::{FieldRow, Stretch, TypeRow};

@@ -8,8 +8,8 @@ use crate::cel::expr::Constant;
 use crate::cel::{Budget, Failure};
 use crate::model::{self, ListType};
 
-/// Passing over this many nodes of a tree counts as one step.
-const NODES_PER_STEP: usize = 16;
+/// Passing over this many items of a list counts as one step.
+const ITEMS_PER_STEP: usize = 16;
 
 #[derive(Clone)]
 pub(crate) enum List<'a> {
@@ -148,7 +148,7 @@ impl<'a> Map<'a> {
     pub fn entry(&self, key: &Value<'a>, budget: &Budget) -> Result<Option<Value<'a>>, Failure> {
         match self {
             Self::Tree(data) => {
-                budget.spend(self.len() / NODES_PER_STEP)?;
+                budget.spend_on_bytes(key.byte_len())?;
                 Ok(key.as_str().and_then(|key| Some(data.entry(key, data.node.get(key)?))))
             }
             Self::Built(entries) => {
@@ -177,10 +177,7 @@ impl<'a> Value<'a> {
     #[inline]
     fn look_up(&self, key: &Self, budget: &Budget) -> Result<Option<Self>, Failure> {
         match (self, key) {
-            (Self::Map(Map::Tree(data)), Self::String(name)) => {
-                budget.spend(data.node.len() / NODES_PER_STEP)?;
-                Ok(data.get(name))
-            }
+            (Self::Map(Map::Tree(data)), Self::String(name)) => Ok(data.get(name)),
             (Self::Map(_), Self::Null | Self::List(_) | Self::Map(_)) => Err(key.is_not("string")),
             (Self::Map(map), _) => map.entry(key, budget),
             (Self::List(list), _) => {
@@ -190,7 +187,7 @@ impl<'a> Value<'a> {
                     Self::Double(index) if index.fract() == 0.0 => (index >= 0.0).then_some(index as usize),
                     _ => return Err(key.is_not("int")),
                 };
-                budget.spend(index.unwrap_or(0).min(list.len()) / NODES_PER_STEP)?;
+                budget.spend(index.unwrap_or(0).min(list.len()) / ITEMS_PER_STEP)?;
                 Ok(index.and_then(|index| list.get(index)))
             }
             _ => Ok(None),

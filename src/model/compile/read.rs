@@ -5,7 +5,8 @@ use crate::document::{Node, ValueKind};
 use crate::format::openapi;
 use crate::model::table::{FieldRow, Stretch, TypeRow, tag};
 use crate::model::{
-    Bound, Codec, Dialect, Keywords, LazyPattern, ListType, Others, Shape, SpecError, TypeId, Unapplied, ValidationRule,
+    Bound, Codec, Dialect, Keywords, LazyPattern, ListType, Others, Shape, SpecError, TypeId, Unapplied,
+    ValidationRule, distinct_kinds,
 };
 
 /// The keywords that are not supported, each with the kind of collection that it concerns.
@@ -210,5 +211,5 @@ fn named_kinds(schema: Node<'_>) -> Vec<ValueKind> {
         "object" => Some(ValueKind::Object),
         _ => None,
     };
-    named.items().chain(Some(named).filter(|named| named.as_str() == Some("null"))).filter_map(kind).collect()
+    distinct_kinds(named.items().chain(Some(named).filter(|named| named.as_str() == Some("null"))).filter_map(kind))
 }

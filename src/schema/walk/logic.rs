@@ -4,7 +4,7 @@ use super::mismatch::kinds_of;
 use super::{Outcome, Trial, Visit, Walker, custom_example, name_of, wrong_type};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
-use crate::model::{Logic, Type, TypeId};
+use crate::model::{Logic, Type, TypeId, distinct_kinds};
 use crate::wording::{self, count, quote};
 
 rules! {
@@ -136,8 +136,7 @@ impl<'a> Walker<'_, 'a> {
         let candidates: Vec<_> = forms().filter(|&form| self.admits(form, node.kind())).collect();
         match candidates[..] {
             [] if forms().any(|form| !kinds_of(form).is_empty()) => {
-                let mut kinds: Vec<_> = forms().flat_map(kinds_of).collect();
-                kinds.dedup();
+                let kinds = distinct_kinds(forms().flat_map(kinds_of));
                 self.reject(node, || wrong_type(node, &kinds));
                 self.scope.mark_unknown(node);
             }

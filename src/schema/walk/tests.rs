@@ -368,3 +368,11 @@ fn lists_of_different_shapes_have_different_hashes() {
     let digests: foldhash::HashSet<_> = shapes.root().items().map(|it| super::equality::Value(it).digest()).collect();
     assert_eq!(digests.len(), shapes.root().len());
 }
+
+#[test]
+fn a_type_that_is_named_twice_is_shown_once() {
+    for schema in ["{type: [string, boolean, string]}", "{anyOf: [{type: string}, {type: boolean}, {type: string}]}"] {
+        let findings = against(Dialect::JsonSchema, schema, "1");
+        assert_eq!(findings[0].message(), "`a` must be a string or a boolean, not the number `1`");
+    }
+}
