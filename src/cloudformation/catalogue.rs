@@ -3,6 +3,7 @@
 use super::function::placed;
 use crate::document::Node;
 use crate::finding::{Finding, rules};
+use crate::schema::PARTLY_CHECKED;
 
 /// A template whose resource `Example` has this type and these lines of properties, after the lines of `before`.
 macro_rules! example {
@@ -28,7 +29,7 @@ rules! {
     LOGICAL_ID = Error("cfn-logical-id", 1, "Resources:\n  job-queue:\n    Type: AWS::SQS::Queue\n");
 
     /// A template has 1 to 500 resources, and at most 200 parameters, 200 mappings and 200 outputs. Its functions and
-    /// loops must also be evaluated within about a million steps, plus a hundred for each node.
+    /// loops must also be evaluated within about a million steps, plus some for each of its values.
     LIMIT = Error("cfn-limit", 1, "AWSTemplateFormatVersion: 2010-09-09\nResources: {}\n");
 
     /// A parameter has a type that CloudFormation knows, and its default and any value given with `--values` meet its
@@ -110,4 +111,10 @@ Resources:
 /// `what` completes "… is not checked".
 pub(super) fn not_checked(at: Node<'_>, what: &str) -> Finding {
     placed(&NOT_CHECKED, at, format!("{what} is not checked"))
+}
+
+/// The search through the conditions has given up. `what` completes "… is not checked".
+pub(super) fn undecided(at: Node<'_>, what: &str) -> Finding {
+    let message = format!("{what} is not checked: deciding its conditions passes the limit on steps");
+    placed(&PARTLY_CHECKED, at, message).with_help("give some parameters a value, with `--values` or `--set`")
 }

@@ -1,8 +1,10 @@
 //! Resources that depend on each other.
 
-use foldhash::HashSet;
+use std::collections::VecDeque;
 
-use super::catalogue::CIRCULAR_DEPENDENCY;
+use foldhash::{HashMap, HashSet};
+
+use super::catalogue::{CIRCULAR_DEPENDENCY, undecided};
 use super::evaluate::Reference;
 use super::function::placed;
 use super::graph;
@@ -23,18 +25,75 @@ pub(super) fn find(context: &Context<'_, '_>, surveys: &[Survey<'_>]) -> Vec<(us
     let edges: Vec<&[Reference<'_>]> = (items.iter().zip(surveys))
         .map(|(item, survey)| if item.is_expanded() { &[][..] } else { &survey.references })
         .collect();
-    let mut reported = HashSet::default();
-    let circles = graph::cycles(&edges, |edge| edge.target).into_iter().filter(|circle| is_reachable(context, circle));
-    circles
-        .filter(|circle| reported.insert(circle.last().map(|(user, last)| (*user, last.target))))
-        .filter_map(|circle| describe(items, &circle))
-        .collect()
+    let mut findings = Vec::new();
+    let (mut reported, mut doubted) = (HashSet::default(), HashSet::default());
+    graph::cycles(
+        &edges,
+        |edge| edge.target,
+        |circle| {
+            let Some(&(user, last)) = circle.last() else { return };
+            if reported.contains(&(user, last.target)) || context.template.is_exhausted() {
+                return;
+            }
+            let detour;
+            let (circle, verdict) = match is_reachable(context, circle) {
+                Some(false) => {
+                    detour = context.template.budget.in_passing(|| other_circle(context, &edges, (user, last)));
+                    let Some(circle) = &detour else { return };
+                    // Its links fit the last one. If they do not fit each other, a third way still might.
+                    (&circle[..], is_reachable(context, circle).filter(|holds| *holds))
+                }
+                verdict => (circle, verdict),
+            };
+            match verdict {
+                Some(true) => {
+                    reported.insert((user, last.target));
+                    findings.extend(describe(items, circle));
+                }
+                None if doubted.insert((user, last.target)) => {
+                    findings.push((user, undecided(last.at, "whether this closes a circle of dependencies")))
+                }
+                _ => {}
+            }
+        },
+    );
+    findings
 }
 
-fn is_reachable(context: &Context<'_, '_>, circle: &[Link<'_, '_>]) -> bool {
+/// The shortest circle that ends with `closing`, through links that can each hold together with it.
+fn other_circle<'r, 'a>(
+    context: &Context<'_, '_>,
+    edges: &[&'r [Reference<'a>]],
+    closing: Link<'r, 'a>,
+) -> Option<Vec<Link<'r, 'a>>> {
+    let (user, start) = (closing.0, closing.1.target);
+    let mut arrivals = HashMap::from_iter([(start, closing)]);
+    let mut pending = VecDeque::from([start]);
+    is_reachable(context, &[closing]).unwrap_or(true).then_some(())?;
+    while !arrivals.contains_key(&user) {
+        let resource = pending.pop_front()?;
+        for reference in *edges.get(resource)? {
+            context.template.spend(1).then_some(())?;
+            if !arrivals.contains_key(&reference.target)
+                && is_reachable(context, &[(resource, reference), closing]) != Some(false)
+            {
+                arrivals.insert(reference.target, (resource, reference));
+                pending.push_back(reference.target);
+            }
+        }
+    }
+    let earlier = |&(resource, _): &Link<'r, 'a>| arrivals.get(&resource).copied().filter(|_| resource != start);
+    let mut circle: Vec<_> = std::iter::successors(Some(closing), earlier).collect();
+    circle.reverse();
+    Some(circle)
+}
+
+fn is_reachable(context: &Context<'_, '_>, circle: &[Link<'_, '_>]) -> Option<bool> {
     let premises = circle.iter().filter_map(|(resource, _)| *context.premises.get(*resource)?);
     let guards = circle.iter().flat_map(|(_, reference)| reference.guards.iter().copied());
-    context.conditions.can_hold(&premises.chain(guards).collect::<Vec<_>>()) == Some(true)
+    let literals: Vec<_> = premises.chain(guards).collect();
+    context.template.spend((circle.len() + literals.len()) / 16);
+    context.conditions.can_hold(&literals)
 }
 
 fn describe(items: &[Item<'_>], circle: &[Link<'_, '_>]) -> Option<(usize, Finding)> {

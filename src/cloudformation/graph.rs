@@ -1,8 +1,5 @@
 //! Finding cycles.
 
-/// The longest cycle that is returned whole. Of a longer one, the last edges are.
-const LONGEST: usize = 100;
-
 #[derive(Clone, Copy)]
 enum Visit {
     New,
@@ -11,39 +8,37 @@ enum Visit {
     Done,
 }
 
-/// Cycles in a graph, given each vertex's edges. A cycle lists each of its vertices with the edge that leaves it.
-pub(super) fn cycles<'e, E>(edges: &[&'e [E]], target: impl Fn(&E) -> usize) -> Vec<Vec<(usize, &'e E)>> {
+/// Visits cycles in a graph, given each vertex's edges. A cycle lists each of its vertices with the edge that leaves it.
+pub(super) fn cycles<'e, E>(edges: &[&'e [E]], target: impl Fn(&E) -> usize, mut visit: impl FnMut(&[(usize, &'e E)])) {
     let mut visits = vec![Visit::New; edges.len()];
-    let mut cycles = Vec::new();
-    // Each vertex of the path, with the number of its edges that have been followed.
-    let mut path: Vec<(usize, usize)> = Vec::new();
+    // Each open vertex with the edges that it has left, and the edges that lead from one to the next.
+    let (mut open, mut path) = (Vec::new(), Vec::new());
     for start in 0..edges.len() {
         if matches!(visits[start], Visit::New) {
             visits[start] = Visit::Open(0);
-            path.push((start, 0));
+            open.push((start, edges[start].iter()));
         }
-        while let Some((vertex, followed)) = path.last_mut() {
-            let Some(next) = edges[*vertex].get(*followed).map(&target) else {
+        while let Some((vertex, left)) = open.last_mut() {
+            let Some(edge) = left.next() else {
                 visits[*vertex] = Visit::Done;
+                open.pop();
                 path.pop();
                 continue;
             };
-            *followed += 1;
+            path.push((*vertex, edge));
+            let next = target(edge);
             match visits.get(next) {
                 Some(Visit::New) => {
-                    visits[next] = Visit::Open(path.len());
-                    path.push((next, 0));
+                    visits[next] = Visit::Open(open.len());
+                    open.push((next, edges[next].iter()));
+                    continue;
                 }
-                Some(&Visit::Open(depth)) => {
-                    let ring = &path[depth.max(path.len().saturating_sub(LONGEST))..];
-                    cycles
-                        .push(ring.iter().map(|&(vertex, followed)| (vertex, &edges[vertex][followed - 1])).collect());
-                }
+                Some(&Visit::Open(depth)) => visit(&path[depth..]),
                 Some(Visit::Done) | None => {}
             }
+            path.pop();
         }
     }
-    cycles
 }
 
 #[cfg(test)]
@@ -53,6 +48,8 @@ mod tests {
     #[test]
     fn finds_rings_and_loops_but_not_diamonds() {
         let edges: [&[usize]; 7] = [&[1, 2], &[3], &[3], &[], &[5], &[4, 0], &[6]];
-        assert_eq!(cycles(&edges, |&to| to), [vec![(4, &5), (5, &4)], vec![(6, &6)]]);
+        let mut found = Vec::new();
+        cycles(&edges, |&to| to, |cycle| found.push(cycle.to_vec()));
+        assert_eq!(found, [vec![(4, &5), (5, &4)], vec![(6, &6)]]);
     }
 }

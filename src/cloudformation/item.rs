@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::catalogue::{CONDITIONAL_REFERENCE, UNDEFINED_REFERENCE};
+use super::budget;
+use super::catalogue::{CONDITIONAL_REFERENCE, UNDEFINED_REFERENCE, undecided};
 use super::conditions::{Conditions, Literal};
 use super::evaluate::{Evaluator, Inputs, Reference};
 use super::function::{Operand, field_path, placed};
@@ -14,7 +15,7 @@ use super::template::{Item, Template};
 use super::value::Value;
 use crate::document::{FieldPath, Node, Position};
 use crate::finding::{Finding, Severity};
-use crate::schema::PARTLY_CHECKED;
+
 use crate::wording::quote;
 
 /// The most conditions that a message names.
@@ -67,12 +68,14 @@ impl<'t, 'a> Context<'t, 'a> {
         let mut evaluator = Evaluator::survey(self.template, &item.bindings, Inputs::Given);
         let premise = premise(item, &mut evaluator);
         let value = evaluator.evaluate(item.node);
-        let dependencies = item.node.get("DependsOn").filter(|_| item.node.get("Type").is_some());
+        let dependencies =
+            item.node.get("DependsOn").filter(|_| item.node.get("Type").is_some() && !self.template.is_exhausted());
         for node in dependencies.into_iter().flat_map(|node| Operand::from(node).list().unwrap_or(vec![node])) {
             evaluator.dependency(node);
         }
         let Evaluator { references, mut findings, met_default, .. } = evaluator;
-        findings.extend(references.iter().filter_map(|reference| self.absence(premise, reference)));
+        let absences = references.iter().filter_map(|reference| self.absence(premise, reference));
+        findings.extend(absences.take_while(|_| self.template.spend(budget::OF_FINDING)));
         Survey { value, premise, references, findings, met_default }
     }
 
@@ -83,7 +86,10 @@ impl<'t, 'a> Context<'t, 'a> {
             self.conditions
                 .can_hold(&Vec::from_iter(premise.into_iter().chain(reference.guards.iter().copied()).chain([state])))
         };
-        can_be(exists.negated()).filter(|can| *can)?;
+        let Some(may_be_absent) = can_be(exists.negated()) else {
+            return Some(undecided(reference.at, "whether this resource exists wherever it is used"));
+        };
+        may_be_absent.then_some(())?;
         let target = self.template.resources.items.get(reference.target)?;
         let (name, condition) = (quote(&target.name), self.condition_name(exists));
         let finding = if can_be(exists) == Some(false) {
@@ -151,11 +157,20 @@ impl<'t, 'a> Context<'t, 'a> {
         let mut scenarios = 0;
         while !self.template.is_exhausted() && explorer.advance() {
             scenarios += 1;
-            let mut evaluator = Evaluator::survey(self.template, &item.bindings, inputs).in_scenario(&mut explorer);
-            let value = evaluator.evaluate(item.node);
-            for finding in evaluator.findings.into_iter().chain(check(&value)) {
+            let found = self.template.budget.in_passing(|| {
+                let mut evaluator = Evaluator::survey(self.template, &item.bindings, inputs).in_scenario(&mut explorer);
+                let value = evaluator.evaluate(item.node);
+                evaluator.findings.into_iter().chain(check(&value))
+            });
+            let cost = budget::OF_FINDING + explorer.decisions.len() / 2;
+            for finding in found {
                 let index = *indices.entry((identity(&finding), finding.message.clone())).or_insert(sightings.len());
-                self.template.spend(explorer.decisions.len() / 8);
+                let spend = || self.template.spend(cost);
+                let is_affordable =
+                    if index < sightings.len() { self.template.budget.in_passing(spend) } else { spend() };
+                if !is_affordable {
+                    break;
+                }
                 match sightings.get_mut(index) {
                     Some(sighting) => {
                         let now: HashSet<_> = explorer.decisions.iter().map(|(literal, _)| literal).collect();
@@ -169,11 +184,8 @@ impl<'t, 'a> Context<'t, 'a> {
         let named = |sighting: Sighting<'a>| {
             if sighting.scenarios < scenarios { self.with_scenario(sighting) } else { sighting.finding }
         };
-        let undecided = explorer.undecided.filter(|_| matches!(inputs, Inputs::Given)).map(|site| {
-            let message = "a branch of this `Fn::If` is not checked: its conditions are too involved to decide";
-            placed(&PARTLY_CHECKED, site, message).with_help("give some parameters a value, with `--values` or `--set`")
-        });
-        sightings.into_iter().map(named).chain(undecided).collect()
+        let site = explorer.undecided.filter(|_| matches!(inputs, Inputs::Given));
+        sightings.into_iter().map(named).chain(site.map(|site| undecided(site, "a branch of this `Fn::If`"))).collect()
     }
 
     fn with_scenario(&self, Sighting { mut finding, decisions, .. }: Sighting<'a>) -> Finding {

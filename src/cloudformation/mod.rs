@@ -3,6 +3,7 @@
 //! Each resource is evaluated once for each scenario of the conditions that it uses, and the result goes through the
 //! same walker and rules as a Kubernetes object.
 
+mod budget;
 mod catalogue;
 mod circles;
 mod conditions;
@@ -28,6 +29,7 @@ mod value;
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 pub use function::Function;
 pub use intrinsic::{Expression, Intrinsic, Property};
 pub use schema::TemplateSchema;
@@ -87,7 +89,11 @@ pub(crate) fn check<'a>(
     let mut own = sections::check(&context, schema, user_rules, findings);
 
     if let Some(transform) = template.unknown_macro {
-        resources.iter_mut().chain([&mut own]).for_each(|entry| entry.soften(user_rules));
+        // Errors become warnings, but for those of the user's own rules.
+        let own_rules: HashSet<_> = user_rules.descriptions().map(|rule| rule.id.as_str()).collect();
+        let all = resources.iter_mut().chain([&mut own]).flat_map(|entry| &mut entry.findings);
+        all.filter(|finding| !own_rules.contains(finding.rule()))
+            .for_each(|finding| finding.severity = Severity::Warning);
         let help = "errors are reported as warnings, since the macro may mend them";
         own.findings.push(not_checked(transform, "what this macro makes of the template").with_help(help));
     }
@@ -96,22 +102,12 @@ pub(crate) fn check<'a>(
         owner.unwrap_or(&mut own).findings.push(finding);
     }
     if template.is_exhausted() {
-        let message = "the template's functions, loops and conditions expand to more than can be checked";
+        let limit = template.budget.limit();
+        let message = format!("the template's functions, loops and conditions expand past the limit of {limit} steps");
         own.findings.push(placed(&LIMIT, root, message));
     }
     let is_listed = resources.is_empty() || !own.findings.is_empty() || own.deferred.is_some();
     let mut entries: Vec<_> = is_listed.then_some(own).into_iter().chain(resources).collect();
     entries.iter_mut().for_each(|entry| entry.findings.sort_by_key(Finding::position));
     entries
-}
-
-impl Entry<'_> {
-    /// Makes warnings of all errors but those of the user's own rules.
-    fn soften(&mut self, user_rules: &RuleSet) {
-        for finding in &mut self.findings {
-            if !user_rules.descriptions().any(|rule| rule.id == finding.rule) {
-                finding.severity = Severity::Warning;
-            }
-        }
-    }
 }

@@ -2,24 +2,31 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
+
+use super::budget;
 use super::catalogue::PARAMETER;
 use super::function::placed;
-use super::template::Item;
+use super::template::{Item, Template};
 use super::value::{Data, Value};
 use crate::document::{Node, ValueKind};
 use crate::finding::Finding;
 use crate::format::pattern;
 use crate::schema::PARTLY_CHECKED;
-use crate::values::Values;
+
 use crate::wording::{self, count, quote};
 
 const PLAIN_TYPES: [&str; 4] = ["String", "Number", "CommaDelimitedList", "List<Number>"];
+const CONSTRAINTS: [&str; 5] = ["AllowedPattern", "MinLength", "MaxLength", "MinValue", "MaxValue"];
 const INDIRECT: &str = "AWS::SSM::Parameter::Value<";
 
 #[derive(Clone, Copy)]
 pub(super) struct Parameter<'i, 'a>(pub &'i Item<'a>);
 
 fn text_of(node: Node<'_>) -> Option<Cow<'_, str>> {
+    if node.is_collection() {
+        return None;
+    }
     match Value::literal(node).data {
         Data::Scalar(kind, text) if kind != ValueKind::Null => Some(text),
         _ => None,
@@ -27,8 +34,9 @@ fn text_of(node: Node<'_>) -> Option<Cow<'_, str>> {
 }
 
 /// A bare `True` has become `true` by now.
-fn is_same(allowed: &str, text: &str) -> bool {
-    allowed == text || (matches!(allowed, "true" | "false") && allowed.eq_ignore_ascii_case(text))
+fn is_among(allowed: &HashSet<&str>, text: &str) -> bool {
+    allowed.contains(text)
+        || ["true", "false"].iter().any(|truth| truth.eq_ignore_ascii_case(text) && allowed.contains(truth))
 }
 
 impl<'a> Parameter<'_, 'a> {
@@ -59,14 +67,18 @@ impl<'a> Parameter<'_, 'a> {
         items.map(|item| text_of(item).map(Cow::into_owned)).collect()
     }
 
-    pub fn check(self, values: &Values, findings: &mut Vec<Finding>) {
+    pub fn check(self, template: &Template<'_>, findings: &mut Vec<Finding>) {
         let node = self.0.node;
+        if template.is_exhausted() || !template.spend(budget::of_tree(node)) {
+            return;
+        }
         if let (Some(at), Some(name), None) = (node.get("Type"), self.0.type_name(), self.is_list()) {
             let choices = || format!("use {}, or a type such as `AWS::EC2::VPC::Id`", wording::list(PLAIN_TYPES, "or"));
             let finding = placed(&PARAMETER, at, format!("there is no parameter type {}", quote(name)));
             return findings.push(finding.with_help(wording::did_you_mean(name, PLAIN_TYPES).unwrap_or_else(choices)));
         }
-        let given = values
+        let given = template
+            .values
             .get(&self.0.name)
             .filter(|_| !self.is_indirect())
             .map(|text| ("the given value", self.0.key, text.into()));
@@ -78,13 +90,25 @@ impl<'a> Parameter<'_, 'a> {
             let message = format!("`AllowedPattern` is not applied, because {}", pattern::java::OBSTACLE);
             findings.push(placed(&PARTLY_CHECKED, at, message));
         }
+        let listed = self.allowed_values().unwrap_or_default();
+        let allowed: HashSet<_> = listed.iter().map(String::as_str).collect();
+        let unlisted = || {
+            format!(
+                "must be {}",
+                if listed.len() <= 8 { wording::list(&listed, "or") } else { "one of `AllowedValues`".to_owned() }
+            )
+        };
+        let flaw =
+            |item: &str| if listed.is_empty() || is_among(&allowed, item) { self.flaw(item) } else { Some(unlisted()) };
+        // Each item of a list is held against every other constraint.
+        let cost = CONSTRAINTS.iter().filter_map(|key| node.get(key)).map(|value| budget::of_text(value.text())).sum();
         for (what, at, text) in default.into_iter().chain(given) {
             let is_list = self.is_list() == Some(true);
-            let is_allowed_whole =
-                is_list && self.allowed_values().is_some_and(|all| all.iter().any(|one| *one == text));
+            let is_allowed_whole = is_list && allowed.contains(&*text);
             let items: Vec<_> =
                 if is_list && !is_allowed_whole { text.split(',').map(str::trim).collect() } else { vec![&text] };
-            if let Some((item, flaw)) = items.into_iter().find_map(|item| Some((item, self.flaw(item)?))) {
+            let mut items = items.into_iter().take_while(|_| template.spend(cost));
+            if let Some((item, flaw)) = items.find_map(|item| Some((item, flaw(item)?))) {
                 let shown = if self.is_secret() { String::new() } else { format!(", {},", quote(item)) };
                 let help =
                     node.str_at("ConstraintDescription").map(|text| wording::printable(text.trim()).into_owned());
@@ -93,7 +117,7 @@ impl<'a> Parameter<'_, 'a> {
         }
     }
 
-    /// What completes "the value …", if it breaks a constraint.
+    /// What completes "the value …", if it breaks one of [`CONSTRAINTS`].
     fn flaw(self, text: &str) -> Option<String> {
         let node = self.0.node;
         let bound = |key| text_of(node.get(key)?)?.parse::<f64>().ok();
@@ -101,12 +125,6 @@ impl<'a> Parameter<'_, 'a> {
             let below = bound(least).filter(|least| measure < *least).map(|least| format!("`{least}` or more"));
             below.or_else(|| bound(most).filter(|most| measure > *most).map(|most| format!("`{most}` or less")))
         };
-        if let Some(allowed) = self.allowed_values().filter(|allowed| !allowed.iter().any(|one| is_same(one, text))) {
-            return Some(format!(
-                "must be {}",
-                if allowed.len() <= 8 { wording::list(allowed, "or") } else { "one of `AllowedValues`".to_owned() }
-            ));
-        }
         if matches!(self.0.type_name(), Some("Number" | "List<Number>")) {
             return match text.trim().parse() {
                 Ok(number) => is_outside(number, "MinValue", "MaxValue").map(|range| format!("must be {range}")),

@@ -46,7 +46,7 @@ impl<'a> Resource<'_, 'a> {
                 .chain(self.misplaced_attributes()),
         );
         // Other objects see only what holds in every scenario.
-        let deferred = (!self.rules.is_empty()).then(|| {
+        let deferred = (!self.rules.is_empty() && !template.is_exhausted()).then(|| {
             let derived = self.derive(&survey.value);
             self.rules.visit(&Scope::default(), derived.item(), self.identity())
         });

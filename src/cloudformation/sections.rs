@@ -27,7 +27,7 @@ pub(super) fn check<'a>(
     findings.extend(structure(template, schema));
     sizes(template, &mut findings);
     for item in &template.parameters.items {
-        Parameter(item).check(template.values, &mut findings);
+        Parameter(item).check(template, &mut findings);
     }
     findings.extend(
         template.parameters.items.iter().chain(&template.outputs.items).filter_map(|item| name_fault(template, item)),

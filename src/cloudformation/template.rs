@@ -1,10 +1,11 @@
 //! The names that a template declares, with its loops expanded.
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
 
+use super::budget::{self, Budget};
 use super::catalogue::{LOGICAL_ID, not_checked};
 use super::evaluate::{Binding, Evaluator, Inputs};
 use super::function::{Operand, is_loop, placed};
@@ -14,10 +15,6 @@ use crate::document::Node;
 use crate::finding::Finding;
 use crate::values::Values;
 use crate::wording::{self, quote};
-
-/// The steps that evaluating one template may take: loops and nested `Fn::Sub` can grow exponentially.
-const BASE_FUEL: usize = 1_000_000;
-const FUEL_PER_NODE: usize = 100;
 
 /// Searching a huge section for each misspelt name would take quadratic time.
 const MOST_CANDIDATES: usize = 1000;
@@ -93,6 +90,7 @@ impl<'a> Section<'a> {
             } else if is_loop(key.text()) {
                 self.is_open |= !evaluator.repeat(node, &mut |evaluator, body| self.read(body, evaluator));
             } else {
+                evaluator.template.spend(budget::of_text(key.text()));
                 let (name, bindings) = (evaluator.expand_name(key_text(key)), evaluator.bindings.clone());
                 if self.indices.insert(name.clone(), self.items.len()).is_some() {
                     let message = format!("a loop makes the name {} a second time", quote(&name));
@@ -119,7 +117,7 @@ pub(super) struct Template<'a> {
     pub has_language_extensions: bool,
     /// A transform that may rewrite any part of the template.
     pub unknown_macro: Option<Node<'a>>,
-    fuel: Cell<usize>,
+    pub budget: Budget,
 }
 
 impl<'a> Template<'a> {
@@ -151,7 +149,7 @@ impl<'a> Template<'a> {
                 .find(|node| !is_harmless(node.text()))
                 .or(root.get("Fn::Transform"))
                 .or_else(|| rain_directive(root)),
-            fuel: Cell::new(BASE_FUEL + FUEL_PER_NODE * root.descendants().count()),
+            budget: Budget::of(root),
         };
         template.parameters = template.section("Parameters", findings);
         template.mappings = template.section("Mappings", findings);
@@ -198,12 +196,11 @@ impl<'a> Template<'a> {
 
     /// Takes `steps` from the template's budget, and says whether they were there.
     pub fn spend(&self, steps: usize) -> bool {
-        self.fuel.set(self.fuel.get().saturating_sub(steps));
-        !self.is_exhausted()
+        self.budget.spend(steps)
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.fuel.get() == 0
+        self.budget.is_spent()
     }
 }
 

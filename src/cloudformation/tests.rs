@@ -186,22 +186,94 @@ fn what_grows_exponentially_meets_the_limit() {
     let loops =
         (0..30).fold("{}".to_owned(), |inner, n| format!("{{'Fn::ForEach::L{n}': [V{n}, [a, b, c], {inner}]}}"));
     for resources in [format!("{{Q: {}}}", queue(&doubled)), loops] {
-        let findings = TemplateSchema::new()
-            .findings(format!("Transform: AWS::LanguageExtensions\nResources: {resources}").as_bytes());
-        assert!(findings.iter().any(|finding| finding.rule() == LIMIT.id && finding.message().contains("expand")));
+        assert!(meets_the_limit(&format!("Resources: {resources}")));
     }
 }
 
+fn meets_the_limit(template: &str) -> bool {
+    let findings = TemplateSchema::new().findings(format!("Transform: AWS::LanguageExtensions\n{template}").as_bytes());
+    findings.iter().any(|finding| finding.rule() == LIMIT.id && finding.message().contains("expand past the limit of"))
+}
+
 #[test]
-fn a_branch_that_the_solver_cannot_decide_gives_a_warning() {
+fn what_a_loop_multiplies_meets_the_limit() {
+    let rounds: Vec<_> = (0..400).map(|n| format!("r{n}")).collect();
+    let repeated = |head: &str, value: &str| {
+        let body = format!("{{'Q${{V}}': {{Type: Custom::A, Metadata: {{a: {value}}}}}}}");
+        meets_the_limit(&format!("{head}\nResources: {{'Fn::ForEach::L': [V, [{}], {body}]}}", rounds.join(", ")))
+    };
+    let long = "a".repeat(200_000);
+    assert!(!repeated("", "a"));
+    assert!(repeated("", &long));
+    assert!(repeated("", &format!("{{? {long} : a}}")));
+    assert!(repeated(&format!("Mappings: {{M: {{a: {{b: [{long}]}}}}}}"), "!FindInMap [M, a, b]"));
+    assert!(repeated("", &format!("!Join [{}]", "a, ".repeat(50_000))));
+}
+
+#[test]
+fn many_scenarios_of_a_large_resource_stay_within_the_limit() {
+    let conditions: String = (0..6).map(|n| format!("C{n}: !Equals [!Sub '${{AWS::Region}}{n}', a], ")).collect();
+    let choices: String = (0..6).map(|n| format!("!If [C{n}, a, b], ")).collect();
+    let resource = format!("{{Type: Custom::A, Metadata: {{a: [{choices}{}]}}}}", "a".repeat(2_000_000));
+    assert!(!meets_the_limit(&format!("Conditions: {{{conditions}}}\nResources: {{A: {resource}}}")));
+}
+
+#[test]
+fn hiding_many_secrets_does_not_multiply_the_message() {
+    let template = format!(
+        "Parameters: {{Key: {{Type: String, NoEcho: true}}}}\nResources: {{A: {{Type: AWS::SQS::Queue, Properties: {{QueueName: [{}]}}}}}}",
+        "!Ref Key, ".repeat(12)
+    );
+    let findings = TemplateSchema::new().with_value("Key", "e").findings(template.as_bytes());
+    assert!(findings.len() == 1 && !findings[0].message().contains("(hidd("), "{findings:?}");
+}
+
+#[test]
+fn a_circle_is_judged_by_all_its_links() {
+    let ring = |first: &str| {
+        let link = |n| format!("R{n}: {{Type: AWS::SQS::Queue, DependsOn: R{}}}, ", n + 1);
+        let named = |name| format!("{{Type: AWS::SQS::Queue, Properties: {{QueueName: {name}}}}}");
+        let (first, last) = (named(first), named("!If [C, a, !Ref R0]"));
+        let links: String = (1..150).map(link).collect();
+        let template = format!(
+            "Conditions: {{C: !Equals [!Ref AWS::Region, a]}}\nResources: {{R0: {first}, {links}R150: {last}}}"
+        );
+        TemplateSchema::new().findings(template.as_bytes()).len()
+    };
+    assert_eq!((ring("!If [C, !Ref R1, a]"), ring("!If [C, a, !Ref R1]")), (0, 1));
+}
+
+#[test]
+fn a_circle_that_cannot_hold_does_not_hide_one_that_can() {
+    let template = "
+Conditions: {C: !Equals [!Ref AWS::Region, a]}
+Resources:
+  A: {Type: AWS::SQS::Queue, DependsOn: Between, Properties: {QueueName: !If [C, !Ref B, a]}}
+  B: {Type: AWS::SQS::Queue, Properties: {QueueName: !If [C, a, !Ref A]}}  # cfn-circular-dependency
+  Between: {Type: AWS::SQS::Queue, DependsOn: B}
+";
+    assert_marked(&TemplateSchema::new(), template);
+}
+
+#[test]
+fn each_question_that_the_solver_cannot_decide_gives_a_warning() {
     let parameters: String = (0..20).map(|n| format!("P{n}: {{Type: String}}, ")).collect();
     let either = |n| format!("!Or [!Equals [!Ref P{n}, a], !Equals [!Ref P{n}, b]]");
     let all = |from: usize| format!("!And [{}]", (from..from + 9).map(either).collect::<Vec<_>>().join(", "));
     let never = "!Or [!Equals [a, b], !And [!Equals [!Ref P0, c], !Equals [!Ref P0, d]]]";
-    let (few, more, queue) = (all(1), all(10), queue("!If [Hard, 9000, 0]"));
+    let hard = format!("!And [{}, {}, {never}]", all(1), all(10));
     let template = format!(
-        "Parameters: {{{parameters}}}\nConditions: {{Hard: !And [{few}, {more}, {never}]}}\n\
-         Resources: {{Q: {queue}}}  # partly-checked?"
+        "
+Parameters: {{{parameters}}}
+Conditions: {{Hard: {hard}, Easy: !Equals [!Ref P19, a]}}
+Rules: {{R: {{Assertions: [{{Assert: {hard}}}]}}}}  # partly-checked?
+Resources:
+  Branch: {}  # partly-checked?
+  Optional: {{Type: AWS::SQS::Queue, Condition: Easy}}
+  User: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Optional}}  # partly-checked?
+  Circle: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Circle}}  # partly-checked?
+",
+        queue("!If [Hard, 9000, 0]")
     );
     assert_marked(&TemplateSchema::new(), &template);
 }

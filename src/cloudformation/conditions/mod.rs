@@ -2,9 +2,12 @@
 
 mod solve;
 
+use std::cell::Cell;
+
 use foldhash::HashMap;
 
-use super::catalogue::{CIRCULAR_DEPENDENCY, FUNCTION_ARGUMENT, RULE_ASSERTION};
+use super::budget;
+use super::catalogue::{CIRCULAR_DEPENDENCY, FUNCTION_ARGUMENT, RULE_ASSERTION, undecided};
 use super::evaluate::{Evaluator, Inputs};
 use super::function::{Function, Operand, placed};
 use super::graph;
@@ -57,11 +60,12 @@ pub(super) struct Conditions {
     assertions: Vec<Formula>,
     variables: Vec<Variable>,
     variable_indices: HashMap<String, usize>,
+    steps_left: Cell<usize>,
 }
 
 impl Conditions {
     pub fn read(template: &Template<'_>, inputs: Inputs, findings: &mut Vec<Finding>) -> Self {
-        let mut conditions = Self::default();
+        let mut conditions = Self { steps_left: solve::steps_for(template.budget.size).into(), ..Self::default() };
         let mut uses = Vec::new();
         for item in &template.conditions.items {
             let evaluator = Evaluator::before_resources(template, &item.bindings, inputs);
@@ -72,8 +76,10 @@ impl Conditions {
             uses.push(reader.uses);
             conditions.formulas.push(formula);
         }
-        for cycle in graph::cycles(&uses.iter().map(Vec::as_slice).collect::<Vec<_>>(), |&(target, _)| target) {
-            let Some(&(user, &(_, at))) = cycle.last() else { continue };
+        let edges: Vec<_> = uses.iter().map(Vec::as_slice).collect();
+        let mut closing = Vec::new();
+        graph::cycles(&edges, |&(target, _)| target, |cycle| closing.extend(cycle.last().copied()));
+        for (user, &(_, at)) in closing {
             let name = template.conditions.items.get(user).map(|item| quote(&item.name)).unwrap_or_default();
             findings.push(placed(
                 &CIRCULAR_DEPENDENCY,
@@ -109,7 +115,7 @@ impl Conditions {
                         ..placed(&RULE_ASSERTION, claim, "the parameters do not meet this assertion")
                     });
                 }
-                None => {}
+                None => findings.push(undecided(claim, "this assertion")),
             }
             // Kept, it would make every scenario unreachable.
             self.assertions.pop();
@@ -159,8 +165,10 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     fn try_formula(&mut self, node: Node<'a>) -> Option<Formula> {
+        self.template.spend(1 + node.len() / 8).then_some(())?;
         let call = Operand::from(node).condition_call();
         match call.and_then(|call| Some((call.function?, call.argument))) {
+            Some((_, argument)) if !self.template.spend(argument.node.len() / 8) => None,
             Some((Function::Equals, argument)) => {
                 let [left, right] = self.evaluator.arguments(Function::Equals, argument, "two values")?;
                 self.equals(left, right)
@@ -203,6 +211,7 @@ impl<'a> Reader<'_, '_, 'a> {
     }
 
     fn equals(&mut self, left: Node<'a>, right: Node<'a>) -> Option<Formula> {
+        self.template.spend(budget::of_tree(left) + budget::of_tree(right)).then_some(())?;
         let is_foreign = |node: Node<'_>| Operand::from(node).call().is_some_and(|call| call.function.is_none());
         if self.is_rule && [left, right].iter().any(|side| side.descendants().any(is_foreign)) {
             return None;
@@ -236,6 +245,8 @@ impl<'a> Reader<'_, '_, 'a> {
         let words = unknown.at.descendants().flat_map(|node| [node.tag().unwrap_or_default(), node.text()]);
         let words =
             words.map(|word| word.trim_start_matches('!').trim_start_matches("Fn::")).filter(|word| !word.is_empty());
-        format!("{:?}{:?}", words.collect::<Vec<_>>(), self.evaluator.bindings)
+        let spelling = format!("{:?}{:?}", words.collect::<Vec<_>>(), self.evaluator.bindings);
+        self.template.spend(budget::of_text(&spelling));
+        spelling
     }
 }

@@ -3,7 +3,12 @@
 use super::{Conditions, Formula, Literal};
 
 /// The steps that one question may take. Each level of the search pays for its state, which bounds the depth too.
-const BUDGET: usize = 100_000;
+const MOST_STEPS: usize = 100_000;
+
+/// The steps that all questions about a template of this size may take together.
+pub(super) fn steps_for(size: usize) -> usize {
+    size.saturating_mul(200).saturating_add(1000 * MOST_STEPS)
+}
 
 /// A formula, and the truth that it must have.
 type Goal<'f> = (&'f Formula, bool);
@@ -20,10 +25,14 @@ struct State<'f> {
 impl Conditions {
     /// Whether some input makes all of `literals` true. `None` if the search gave up.
     pub fn can_hold(&self, literals: &[Literal]) -> Option<bool> {
+        let granted = self.steps_left.get().min(MOST_STEPS);
+        let mut budget = granted.checked_sub(literals.len() + self.assertions.len())?;
         let named: Vec<_> = literals.iter().map(|literal| (Formula::Named(literal.condition), literal.holds)).collect();
         let assertions = self.assertions.iter().map(|assertion| (assertion, true));
         let goals = assertions.chain(named.iter().map(|(formula, holds)| (formula, *holds)));
-        self.search(goals.collect(), State::default(), &mut { BUDGET })
+        let answer = self.search(goals.collect(), State::default(), &mut budget);
+        self.steps_left.set(self.steps_left.get() - (granted - budget));
+        answer
     }
 
     fn search<'f>(&'f self, mut goals: Vec<Goal<'f>>, mut state: State<'f>, budget: &mut usize) -> Option<bool> {
@@ -43,6 +52,7 @@ impl Conditions {
                 },
                 Formula::Not(inner) => goals.push((inner, !holds)),
                 Formula::All(parts) | Formula::Any(parts) if matches!(formula, Formula::All(_)) == holds => {
+                    *budget = budget.checked_sub(parts.len() / 4)?;
                     goals.extend(parts.iter().map(|part| (part, holds)));
                 }
                 Formula::All(parts) | Formula::Any(parts) => state.choices.push((parts, holds)),

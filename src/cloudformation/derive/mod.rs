@@ -66,8 +66,8 @@ impl<'a> Derived<'a> {
             return findings;
         }
         let children = self.children();
-        let secrets: Vec<_> =
-            self.root().descendants().zip(&self.origins).filter(|(_, origin)| origin.is_secret).collect();
+        let nodes = self.root().descendants().zip(&self.origins);
+        let secrets: Vec<_> = nodes.filter_map(|(node, origin)| origin.is_secret.then_some(node)).collect();
         for finding in &mut findings {
             let (mut id, mut rest) = (0, finding.path.steps());
             while let Some((step, more)) = rest.split_first()
@@ -80,8 +80,9 @@ impl<'a> Derived<'a> {
             let added = self.tree.node(id).key().filter(|_| origin.at.is_key()).map(|key| Step::Key(key.text().into()));
             let written = field_path(origin.at);
             finding.path = FieldPath::from_steps([written.steps(), added.as_slice(), rest].concat());
-            let within = secrets.iter().filter(|(secret, _)| secret.lineage().any(|above| above.id() == id));
-            within.for_each(|(secret, _)| hide(secret.text(), finding));
+            let from_here = secrets.iter().skip(secrets.partition_point(|secret| secret.id() < id));
+            let within = from_here.take_while(|secret| secret.lineage().any(|above| above.id() == id));
+            hide(within.map(|secret| secret.text()), finding);
         }
         findings
     }
@@ -95,9 +96,13 @@ impl<'a> Derived<'a> {
     }
 }
 
-fn hide(secret: &str, finding: &mut Finding) {
-    if !secret.is_empty() {
-        finding.message = finding.message.replace(&quote(secret), "the secret value").replace(secret, "(hidden)");
+fn hide<'s>(secrets: impl Iterator<Item = &'s str>, finding: &mut Finding) {
+    // Marks of one byte, since the words that replace one secret may hold the next, and would multiply.
+    const QUOTED: &str = "\0";
+    const BARE: &str = "\u{1}";
+    for secret in secrets.filter(|secret| !secret.is_empty()) {
+        finding.message = finding.message.replace(&quote(secret), QUOTED).replace(secret, BARE);
         finding.help = None;
     }
+    finding.message = finding.message.replace(QUOTED, "the secret value").replace(BARE, "(hidden)");
 }

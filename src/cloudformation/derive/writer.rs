@@ -38,7 +38,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         let cover = |all: Span, one: Span| Span { start: all.start.min(one.start), end: all.end.max(one.end) };
         let window = node.descendants().chain(node.key()).map(Node::span).fold(node.span(), cover);
         let source = node.tree().source().get(window.start as usize..window.end as usize).unwrap_or_default();
-        template.spend(source.len() / 1024);
+        template.spend(source.len() / 1024 + node.descendants().count() / 16);
         let builder = Builder::new(source, node.tree().position(window.start));
         Self { template, resource_type: "", builder, window, origins: Vec::new(), faults: Vec::new(), depth: 0 }
     }

@@ -80,6 +80,7 @@ impl<'a> Evaluator<'_, 'a> {
         let (Some(text), Some(wanted), Some(bits)) = (text, wanted, bits) else {
             return Some(Data::Unknown(Unknown::List));
         };
+        self.template.spend(2 * wanted as usize).then_some(())?;
         let parsed = ip::legacy_cidr(text).ok();
         self.expect(parsed.is_some(), Function::Cidr, "an address block such as `10.0.0.0/16`", &block)?;
         let Some(subnets) = subnets(parsed?, wanted, bits) else {

@@ -1,21 +1,27 @@
 //! `Fn::ForEach`.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand};
 use crate::document::{Node, ValueKind};
+
+/// `None` if the item is not static.
+type ItemText = Option<Rc<str>>;
 
 /// A loop's variable in one round.
 #[derive(Clone, Debug)]
 pub(in crate::cloudformation) struct Binding<'a> {
     pub name: &'a str,
-    /// `None` if the item is not static.
-    pub text: Option<String>,
+    pub text: ItemText,
 }
 
 impl<'a> Evaluator<'_, 'a> {
     /// Visits the loop's body once for each item, and says whether the items are known. If not, it is visited once.
     pub fn repeat(&mut self, node: Node<'a>, visit: &mut dyn FnMut(&mut Self, Node<'a>)) -> bool {
+        if !self.template.spend(1 + node.len()) {
+            return false;
+        }
         self.require_extensions("`Fn::ForEach`", node);
         let Some((name, texts, body)) = self.read_loop(node) else { return false };
         let is_known = texts.iter().all(Option::is_some);
@@ -30,7 +36,7 @@ impl<'a> Evaluator<'_, 'a> {
         is_known
     }
 
-    fn read_loop(&mut self, node: Node<'a>) -> Option<(&'a str, Vec<Option<String>>, Node<'a>)> {
+    fn read_loop(&mut self, node: Node<'a>) -> Option<(&'a str, Vec<ItemText>, Node<'a>)> {
         let [variable, collection, body] =
             self.arguments(Function::ForEach, node.into(), "a variable, a list and a mapping")?;
         let Some(name) = Operand::from(variable).text() else {
@@ -41,7 +47,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let texts = match self.list_argument(Function::ForEach, collection)?.data {
             Data::List(items) if items.iter().all(|item| item.text().is_some() && !item.is_secret) => {
-                items.iter().map(|item| item.text().map(str::to_owned)).collect()
+                items.iter().map(|item| item.text().map(Rc::from)).collect()
             }
             _ => vec![None],
         };
@@ -53,7 +59,7 @@ impl<'a> Evaluator<'_, 'a> {
         let mut name = Cow::Borrowed(name);
         for Binding { name: variable, text } in self.bindings.iter().rev() {
             if let Some(text) = text.as_ref().filter(|_| name.contains('{'))
-                && self.template.spend(name.matches('{').count() * text.len() / 16)
+                && self.template.spend((name.len() + variable.len() + name.matches('{').count() * text.len()) / 16)
             {
                 let plain: String = text.chars().filter(char::is_ascii_alphanumeric).collect();
                 name =

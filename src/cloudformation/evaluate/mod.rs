@@ -8,6 +8,7 @@ mod text;
 pub(super) use loops::Binding;
 pub(super) use references::Reference;
 
+use super::budget;
 use super::catalogue::{FUNCTION_ARGUMENT, MISSING_TRANSFORM, UNDEFINED_CONDITION, UNKNOWN_FUNCTION, not_checked};
 use super::conditions::Literal;
 use super::function::{Call, Function, Operand, is_loop, placed};
@@ -29,7 +30,7 @@ pub(super) enum Inputs {
 
 /// One pass over one item of a template.
 pub(super) struct Evaluator<'t, 'a> {
-    template: &'t Template<'a>,
+    pub template: &'t Template<'a>,
     inputs: Inputs,
     /// Picks the branch of each `Fn::If`. Without it the pass is a survey: it reads both, and the result is unknown.
     explorer: Option<&'t mut Explorer<'a>>,
@@ -72,10 +73,11 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     pub fn evaluate(&mut self, operand: impl Into<Operand<'a>>) -> Value<'a> {
         let operand = operand.into();
         let node = operand.node;
-        if !self.template.spend(1) {
+        if !self.template.spend(1 + budget::of_text(node.text())) {
             return Data::ANY.at(node);
         }
         if let Some(call) = operand.call() {
+            self.template.spend(call.argument.node.len() / 8 + budget::of_text(call.spelling));
             let secrets_before = self.secrets_read;
             let mut value = self.call(call, node).unwrap_or(Data::ANY.at(node));
             value.is_secret |= self.secrets_read > secrets_before && call.function != Some(Function::If);
@@ -102,6 +104,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     fn fields(&mut self, mapping: Node<'a>, fields: &mut Vec<Field<'a>>) -> bool {
         let mut is_complete = true;
         for (key, value) in mapping.pairs() {
+            self.template.spend(budget::of_text(key.text()));
             if key.text() == "Fn::Transform" {
                 self.findings.push(not_checked(key, "what this macro makes of its mapping"));
                 is_complete = false;
@@ -149,7 +152,8 @@ impl<'t, 'a> Evaluator<'t, 'a> {
                 self.fault_with(&UNKNOWN_FUNCTION, at, message, Some(help))
             }
         };
-        data.map(|data| data.at(at))
+        let value = data?.at(at);
+        self.template.spend(value.text().map_or(0, budget::of_text)).then_some(value)
     }
 
     fn branch(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Value<'a>> {
@@ -242,6 +246,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
 
     #[cold]
     fn fault_with<T>(&mut self, rule: &'static Rule, at: Node<'a>, message: String, help: Option<String>) -> Option<T> {
+        self.template.spend(budget::OF_FINDING);
         self.findings.push(Finding { help, ..placed(rule, at, message) });
         None
     }

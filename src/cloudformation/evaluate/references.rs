@@ -1,6 +1,7 @@
 //! The functions that read a name: `Ref`, `Fn::GetAtt`, `Fn::FindInMap` and the imports.
 
 use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Inputs, Literal, Operand, Unknown, Value};
+use crate::cloudformation::budget;
 use crate::cloudformation::catalogue::{MAPPING_KEY, UNDEFINED_REFERENCE, UNKNOWN_ATTRIBUTE};
 use crate::cloudformation::parameters::Parameter;
 use crate::cloudformation::template::Item;
@@ -37,7 +38,9 @@ impl<'a> Evaluator<'_, 'a> {
     pub(super) fn named(&mut self, name: &str, at: Node<'a>) -> Option<Data<'a>> {
         let template = self.template;
         if let Some(binding) = self.bindings.iter().rfind(|binding| binding.name == name) {
-            return Some(binding.text.clone().map_or(Data::Unknown(Unknown::Scalar), Data::string));
+            return Some(
+                binding.text.as_deref().map_or(Data::Unknown(Unknown::Scalar), |text| Data::string(text.to_owned())),
+            );
         }
         if let Some(parameter) = template.parameters.get(name) {
             return self.parameter(Parameter(parameter), at);
@@ -78,6 +81,9 @@ impl<'a> Evaluator<'_, 'a> {
             if template.may_gain_resource(name) && self.sees_resources {
                 return None;
             }
+            template
+                .spend((template.parameters.candidates().count() + template.resources.candidates().count()) / 8)
+                .then_some(())?;
             let others =
                 template.parameters.candidates().chain(SCALAR_PSEUDO_PARAMETERS).filter(|_| what != "resource");
             let help = match name.split_once('.') {
@@ -97,7 +103,7 @@ impl<'a> Evaluator<'_, 'a> {
             let message = format!("{} is a resource, and this is evaluated before any resource exists", quote(name));
             return self.fault(&UNDEFINED_REFERENCE, at, message);
         }
-        if self.explorer.is_none() {
+        if self.explorer.is_none() && template.spend(self.guards.len() / 4) {
             self.references.push(Reference { target, at, guards: self.guards.clone() });
         }
         Some(target)
@@ -106,6 +112,9 @@ impl<'a> Evaluator<'_, 'a> {
     /// One name of `DependsOn`.
     pub fn dependency(&mut self, node: Node<'a>) {
         let operand = Operand::from(node);
+        if self.template.is_exhausted() {
+            return;
+        }
         if let Some(name) = operand.text() {
             self.resource(&self.expand_name(name), "resource", node);
         } else if operand.call().is_some() && !self.template.has_language_extensions {
@@ -221,7 +230,7 @@ impl<'a> Evaluator<'_, 'a> {
         if let ([found], Some(_), Some(_)) = (&candidates[..], row.text(), column.text()) {
             let mut value = Value::literal(*found);
             value.move_to(at);
-            return self.template.spend(found.descendants().count()).then_some(value.data);
+            return self.template.spend(budget::of_tree(*found)).then_some(value.data);
         }
         let lists = candidates.iter().filter(|found| found.is_collection()).count();
         let is_uniform = default.is_none()

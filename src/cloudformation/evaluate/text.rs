@@ -3,12 +3,10 @@
 use base64::Engine;
 
 use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand, Unknown, Value};
+use crate::cloudformation::budget;
 use crate::cloudformation::value::{HOLE, key_text};
 use crate::document::{Node, ValueKind};
 use crate::wording::quote;
-
-/// So many bytes of text cost one step of the template's budget.
-const BYTES_PER_STEP: usize = 32;
 
 /// A text that is put together from pieces, some of which may not be static.
 #[derive(Default)]
@@ -38,7 +36,7 @@ impl<'a> Evaluator<'_, 'a> {
         let before = pieces.text.len();
         pieces.push(data);
         pieces.text.push_str(literal);
-        self.template.spend((pieces.text.len() - before) / BYTES_PER_STEP + 1).then_some(())
+        self.template.spend(budget::of_text(&pieces.text[before..]) + 1).then_some(())
     }
 
     pub(super) fn delimiter(&mut self, function: Function, node: Node<'a>) -> Option<Value<'a>> {
@@ -78,6 +76,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let mut own = foldhash::HashMap::default();
         for (key, node) in variables.into_iter().flat_map(Node::pairs) {
+            self.template.spend(budget::of_text(key.text()));
             own.insert(key_text(key), self.scalar(Function::Sub, node).map_or(Data::ANY, |value| value.data));
         }
         let value = self.scalar(Function::Sub, text)?;
@@ -117,8 +116,7 @@ impl<'a> Evaluator<'_, 'a> {
 
     pub(super) fn base64(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
         let value = self.scalar(Function::Base64, argument)?;
-        let text = value.text().filter(|text| self.template.spend(text.len() / BYTES_PER_STEP));
-        let encoded = text.map(|text| base64::engine::general_purpose::STANDARD.encode(text));
+        let encoded = value.text().map(|text| base64::engine::general_purpose::STANDARD.encode(text));
         Some(encoded.map_or(Data::Unknown(Unknown::Scalar), Data::string))
     }
 
@@ -129,7 +127,7 @@ impl<'a> Evaluator<'_, 'a> {
         self.expect(is_collection, Function::ToJsonString, "a mapping or a list", &value)?;
         let mut json = Pieces::default();
         write_json(&value, &mut json);
-        self.template.spend(json.text.len() / BYTES_PER_STEP).then(|| json.finish())
+        self.template.spend(budget::of_text(&json.text)).then(|| json.finish())
     }
 }
 
