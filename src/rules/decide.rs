@@ -60,6 +60,7 @@ impl<'a> Frame<'a> {
     pub fn test(&self, test: &Test, found: Found<'_>, stance: Stance) -> Truth {
         let known = |holds: bool| Answer::Known(holds != test.negated);
         let answer = match (&test.operator, found) {
+            _ if !self.object.spend(1) => Answer::Unknown,
             (_, Found::Unknown) => Answer::Unknown,
             (Operator::Exists, Found::Absent(gap)) if !gap.is_vacuous => known(false),
             (_, Found::Absent(_)) => Answer::Absent,
@@ -69,6 +70,7 @@ impl<'a> Frame<'a> {
                 Ok(undecided) => undecided,
                 Err(_) => Answer::Known(false),
             },
+            _ if !self.object.may_read(found) => Answer::Unknown,
             (Operator::Matches { pattern, .. }, Found::Value(Subject { node, .. })) => {
                 known(!node.is_collection() && pattern.is_match(node.text()))
             }
@@ -95,7 +97,7 @@ impl<'a> Frame<'a> {
     pub fn view<'s>(&'s self, operand: &'s Operand) -> Option<View<'s>> {
         let gather = |paths: &Vec<Path>| {
             let mut members = Vec::new();
-            self.object.select(paths, self.start, &mut |found| Member::gather(found, &mut members));
+            Member::gather(self.object, paths, self.start, &mut members);
             Pool::of(&members)
         };
         match operand {
@@ -112,6 +114,9 @@ impl<'a> Frame<'a> {
         let mut seen = HashMap::<Box<str>, NodeId>::default();
         let mut note = |found: Found<'_>| {
             let Found::Value(Subject { node, host }) = found else { return };
+            if !self.object.may_read(found) {
+                return;
+            }
             match canonical(node).map(|text| seen.entry(text.into())) {
                 Some(Entry::Occupied(first)) => visit(found, *first.get()),
                 Some(Entry::Vacant(entry)) => drop(entry.insert(host.unwrap_or(node).id())),

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::RuleSet;
 use super::explain::Objection;
 use super::policy::Waiting;
-use super::pool::{Member, Pool, View};
+use super::pool::{Answer, Member, Pool, View};
 use super::truth::{Question, Truth};
 use crate::finding::Finding;
 
@@ -58,15 +58,18 @@ impl RuleSet {
         let waiting = objects.iter().filter_map(|(number, object)| Some((*number, object.admission.as_deref()?)));
         let mut findings = self.policies.resolve(waiting);
         for &(number, object) in &objects {
-            let view = |&Question { projection, .. }: &Question| {
+            let view = |projection| {
                 let reaches = match object.namespace.as_deref().filter(|_| !crosses(projection)) {
                     Some(namespace) => [Some(Reach::Namespace(namespace)), Some(Reach::WithoutNamespace)],
                     None => [Some(Reach::All), None],
                 };
-                View { pools: reaches.map(|reach| pools.get(&(projection, reach?))), viewer: Some(number) }
+                View::new(reaches.map(|reach| pools.get(&(projection, reach?))), Some(number))
             };
+            let asking = if object.pending.is_empty() { 0 } else { self.sources.len() };
+            let views: Vec<_> = (0..asking).map(view).collect();
             let answer = |question: &Question| {
-                let answer = view(question).compare(&question.text, question.comparison);
+                let view = views.get(question.projection);
+                let answer = view.map_or(Answer::Unknown, |view| view.compare(&question.text, question.comparison));
                 question.stance.settle(answer, question.comparison.negated)
             };
             for Pending { rule, applies, objection } in &object.pending {
@@ -77,7 +80,8 @@ impl RuleSet {
                     && objection.may_suggest
                     && !self.sources.get(question.projection).is_some_and(|source| source.may_hold_secrets())
                 {
-                    finding.help = finding.help.or_else(|| view(question).did_you_mean(&question.text));
+                    finding.help =
+                        finding.help.or_else(|| views.get(question.projection)?.did_you_mean(&question.text));
                 }
                 findings.push((number, finding));
             }

@@ -3,10 +3,10 @@
 use super::Identity;
 use super::check::{Check, Operator, Test};
 use super::decide::Frame;
-use super::message;
 use super::pool::Relation;
 use super::select::{Found, Subject};
 use super::truth::{Stance, Truth};
+use super::{effort, message};
 use crate::document::NodeId;
 use crate::finding::Place;
 
@@ -71,13 +71,10 @@ impl<'a> Explainer<'a> {
     fn objection(self, check: &Check, found: Found<'_>, holds: Truth) -> Objection {
         let fill = |template| message::fill(template, found, self.identity).into();
         let message = self.message.or_else(|| inner_message(check));
-        Objection {
-            holds,
-            place: self.place(found),
-            message: message.map_or_else(|| message::complaint(check, found).into(), fill),
-            help: self.help.map(fill),
-            may_suggest: false,
-        }
+        let message: Box<str> = message.map_or_else(|| message::complaint(check, found).into(), fill);
+        let help: Option<Box<str>> = self.help.map(fill);
+        self.frame.object.spend(effort::OF_OBJECTION + (message.len() + help.as_deref().map_or(0, str::len)) / 8);
+        Objection { holds, place: self.place(found), message, help, may_suggest: false }
     }
 
     /// Adds what only the operator knows.

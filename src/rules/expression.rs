@@ -4,7 +4,7 @@ use super::RuleError;
 use super::pool::Answer;
 use super::read::{self, Read};
 use super::select::{Object, Subject};
-use crate::cel::{Bindings, Budget, CompileError, Environment, Failure, Program, Type, Value};
+use crate::cel::{Bindings, CompileError, Environment, Failure, Program, Type, Value};
 use crate::document::{Node, Position, ValueKind};
 
 pub(super) struct Expression {
@@ -38,13 +38,17 @@ impl Expression {
         let bindings = Bindings::default()
             .with("object", Value::node(object.root).within(object.scope))
             .with("self", if subject.host.is_none() { own.within(object.scope) } else { own });
-        match self.program.holds(&bindings, &Budget::default()) {
+        match self.program.holds(&bindings, &object.effort.cel) {
             Ok(holds) => Ok(Answer::Known(holds)),
             Err(Failure::Unknown) => Ok(Answer::Unknown),
             Err(failure @ Failure::Runtime(_)) if failure.is_missing_field() || self.reads_null(object) => {
                 Ok(Answer::Absent)
             }
-            Err(Failure::Runtime(reason) | Failure::Unsupported(reason)) => Err(reason),
+            Err(Failure::Runtime(reason)) => Err(reason),
+            Err(Failure::Unsupported(reason)) => {
+                object.effort.give_up(reason);
+                Ok(Answer::Unknown)
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! What an object is called, and where it lives.
 
-use super::select::Object;
+use crate::cursor::Scope;
 use crate::document::{Node, ValueKind};
 use crate::model::{Type, bundled};
 
@@ -39,10 +39,10 @@ impl<'a> Identity<'a> {
         Self { api_version, kind, name: metadata("name"), namespace: metadata("namespace"), ..Self::default() }
     }
 
-    pub(super) fn home(self, object: Object<'_>) -> Home<'a> {
-        let resource = bundled::resource(object.scope.version(), self.api_version, self.kind);
+    pub(super) fn home(self, scope: &Scope, object: Node<'_>) -> Home<'a> {
+        let resource = bundled::resource(scope.version(), self.api_version, self.kind);
         let is_placeholder =
-            || object.root.find(&["metadata", "namespace"]).is_some_and(|node| node.kind() == ValueKind::Unknown);
+            || object.find(&["metadata", "namespace"]).is_some_and(|node| node.kind() == ValueKind::Unknown);
         match (
             resource.map(|resource| resource.namespaced).or(self.custom.map(|custom| custom.namespaced)),
             self.namespace,

@@ -62,6 +62,9 @@ impl RuleSet {
 /// The types that a value may have. With none, it may be anything.
 type Types<'m> = Vec<Type<'m>>;
 
+/// Lists of paths within each other multiply the types. Past this many, the value may be anything.
+const MOST_TYPES: usize = 1000;
+
 struct Lint<'a, 'm> {
     file: &'a Arc<str>,
     root: Types<'m>,
@@ -126,7 +129,8 @@ impl<'m> Lint<'_, 'm> {
             self.steps(&path.steps, from, path.position)
         };
         let ends: Vec<_> = paths.iter().map(follow).collect();
-        if ends.iter().any(Vec::is_empty) { Vec::new() } else { ends.concat() }
+        let is_open = ends.iter().any(Vec::is_empty) || ends.iter().map(Vec::len).sum::<usize>() > MOST_TYPES;
+        if is_open { Vec::new() } else { ends.concat() }
     }
 
     fn steps(&mut self, steps: &[Step], mut types: Types<'m>, position: Position) -> Types<'m> {

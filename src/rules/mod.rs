@@ -3,6 +3,7 @@
 mod check;
 mod decide;
 mod deferred;
+mod effort;
 mod error;
 mod explain;
 mod expression;
@@ -35,6 +36,7 @@ use crate::finding::{Finding, Severity};
 use crate::schema::{self, Input, Schema};
 use crate::wording::quote;
 use deferred::Pending;
+use effort::Effort;
 use explain::Objection;
 use identity::Home;
 use policy::Policies;
@@ -79,6 +81,16 @@ pub(crate) struct Description {
 impl Description {
     fn finding(&self, message: impl Into<String>) -> Finding {
         Finding { severity: self.severity, ..Finding::error(self.id.clone(), message) }
+    }
+
+    /// Runs `work` on the object at `root`, and reports if it was cut short.
+    fn within_limit<T>(&self, scope: &Scope, root: Node<'_>, work: impl FnOnce(Object<'_>) -> T) -> T {
+        let effort = Effort::default();
+        let result = work(Object { scope, root, effort: &effort });
+        if let Some(reason) = effort.obstacle() {
+            scope.push(self.finding(format!("this rule cannot be applied to the whole object: {reason}")).at(root));
+        }
+        result
     }
 
     fn objection(&self, objection: &Objection) -> Finding {
@@ -146,32 +158,36 @@ impl RuleSet {
 
     /// Reports into `scope` what the object alone decides, and returns what `resolve` needs of it.
     pub(crate) fn visit(&self, scope: &Scope, root: Node<'_>, identity: Identity<'_>) -> Option<Deferred> {
-        let object = Object { scope, root };
         let admission = self.policies.admit(scope, root, identity);
         let mut pending = Vec::new();
         for (index, rule) in self.rules.iter().enumerate() {
-            let applies = rule.applies(object, identity);
-            if applies.is(false) {
-                continue;
-            }
-            rule.check(object, identity, &mut |objection, first| match (&applies, &objection.holds, first) {
-                (Truth::Known(_), Truth::Known(_), None) => scope.push(rule.description.objection(&objection)),
-                (Truth::Known(_), Truth::Known(_), Some(first)) => {
-                    let finding = rule.description.objection(&objection);
-                    scope.push(finding.with_related(root.tree().node(first), "first used here"));
+            rule.description.within_limit(scope, root, |object| {
+                let applies = rule.applies(object, identity);
+                if applies.is(false) {
+                    return;
                 }
-                _ => pending.push(Pending { rule: index, applies: applies.clone(), objection }),
+                rule.check(object, identity, &mut |objection, first| match (&applies, &objection.holds, first) {
+                    _ if object.effort.obstacle().is_some() => {}
+                    (Truth::Known(_), Truth::Known(_), None) => scope.push(rule.description.objection(&objection)),
+                    (Truth::Known(_), Truth::Known(_), Some(first)) => {
+                        let finding = rule.description.objection(&objection);
+                        scope.push(finding.with_related(root.tree().node(first), "first used here"));
+                    }
+                    _ => pending.push(Pending { rule: index, applies: applies.clone(), objection }),
+                });
             });
         }
         for (description, closure) in self.closures.iter().filter(|_| !identity.must_be_named) {
             closure(root).into_iter().for_each(|(node, message)| scope.push(description.finding(message).at(node)));
         }
 
-        let gathered = self.sources.iter().map(|source| source.gather(object, identity)).enumerate();
+        let gather = |source: &Source| source.rule.within_limit(scope, root, |object| source.gather(object, identity));
+        let gathered = self.sources.iter().map(gather).enumerate();
         let members: Box<[_]> =
             gathered.flat_map(|(index, members)| members.into_iter().map(move |member| (index, member))).collect();
         (!members.is_empty() || !pending.is_empty() || admission.is_some()).then(|| {
-            let namespace = if let Home::Namespace(name) = identity.home(object) { Some(name.into()) } else { None };
+            let namespace =
+                if let Home::Namespace(name) = identity.home(scope, root) { Some(name.into()) } else { None };
             Deferred { namespace, members, pending: pending.into(), admission }
         })
     }

@@ -1,11 +1,13 @@
 //! The values that a check compares with, indexed: a literal, or what a projection gathered.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::select::{Found, canonical};
+use super::path::Path;
+use super::select::{Found, Object, canonical};
 use crate::document::ValueKind;
 use crate::format::quantity::Quantity;
 use crate::wording;
@@ -37,8 +39,9 @@ pub(super) enum Member {
 }
 
 impl Member {
-    pub fn gather(found: Found<'_>, members: &mut Vec<Self>) {
-        match found {
+    pub fn gather(object: Object<'_>, paths: &[Path], from: Found<'_>, members: &mut Vec<Self>) {
+        object.select(paths, from, &mut |found| match found {
+            _ if !object.may_read(found) => {}
             Found::Value(subject) => {
                 members.push(canonical(subject.node).map_or(Self::Unknown, |text| Self::Value(text.into())));
                 let items = subject.node.items().filter(|item| item.kind() != ValueKind::Null);
@@ -46,7 +49,7 @@ impl Member {
             }
             Found::Unknown => members.push(Self::Unknown),
             Found::Absent(_) => {}
-        }
+        });
     }
 }
 
@@ -103,34 +106,58 @@ pub(super) enum Answer {
 }
 
 /// Some pools as one object sees them.
-#[derive(Clone, Copy)]
 pub(super) struct View<'a> {
-    pub pools: [Option<&'a Pool>; 2],
-    pub viewer: Owner,
+    pools: [Option<&'a Pool>; 2],
+    viewer: Owner,
+    // These two are remembered, since finding them passes over all of the viewer's own values.
+    /// A value, and one that differs from it.
+    sample: OnceCell<Option<(&'a str, Option<&'a str>)>>,
+    /// The least and the greatest number.
+    bounds: OnceCell<Option<(Quantity, Quantity)>>,
 }
 
 /// Searching a larger pool for each finding would take quadratic time.
 const MOST_SUGGESTED: usize = 200;
 
 impl<'a> View<'a> {
-    pub fn of(pool: &'a Pool) -> Self {
-        Self { pools: [Some(pool), None], viewer: None }
+    pub fn new(pools: [Option<&'a Pool>; 2], viewer: Owner) -> Self {
+        Self { pools, viewer, sample: OnceCell::new(), bounds: OnceCell::new() }
     }
 
-    fn pools(self) -> impl Iterator<Item = &'a Pool> {
+    pub fn of(pool: &'a Pool) -> Self {
+        Self::new([Some(pool), None], None)
+    }
+
+    fn pools(&self) -> impl Iterator<Item = &'a Pool> {
         self.pools.into_iter().flatten()
     }
 
-    fn sees(self, owner: &Owner) -> bool {
+    fn sees(&self, owner: &Owner) -> bool {
         owner.is_none() || *owner != self.viewer
     }
 
-    fn values(self) -> impl Iterator<Item = &'a str> {
-        self.pools().flat_map(|pool| &pool.values).filter(move |(_, owner)| self.sees(owner)).map(|(text, _)| &**text)
+    fn values(&self) -> impl Iterator<Item = &'a str> {
+        self.pools().flat_map(|pool| &pool.values).filter(|(_, owner)| self.sees(owner)).map(|(text, _)| &**text)
+    }
+
+    fn sample(&self) -> Option<(&'a str, Option<&'a str>)> {
+        *self.sample.get_or_init(|| {
+            let mut values = self.values();
+            values.next().map(|first| (first, values.find(|other| *other != first)))
+        })
+    }
+
+    fn bounds(&self) -> Option<(Quantity, Quantity)> {
+        let seen =
+            |pool: &'a Pool| pool.numbers().iter().filter(|(_, owner)| self.sees(owner)).map(|(number, _)| *number);
+        *self.bounds.get_or_init(|| {
+            let least = self.pools().filter_map(|pool| seen(pool).next()).min();
+            least.zip(self.pools().filter_map(|pool| seen(pool).next_back()).max())
+        })
     }
 
     /// `in` asks for one of the values; every other relation has to hold with all of them.
-    pub fn compare(self, text: &str, Comparison { relation, negated }: Comparison) -> Answer {
+    pub fn compare(&self, text: &str, Comparison { relation, negated }: Comparison) -> Answer {
         let is_among = |map: &HashMap<Box<str>, Owner>| map.get(text).is_some_and(|owner| self.sees(owner));
         let is_open = self.pools().any(|pool| pool.is_open);
         let is_broken = match relation {
@@ -139,33 +166,25 @@ impl<'a> View<'a> {
             }
             Relation::In if !is_open => return Answer::Known(negated),
             Relation::In => false,
-            _ if !is_open && self.values().next().is_none() => return Answer::Absent,
+            _ if !is_open && self.sample().is_none() => return Answer::Absent,
             Relation::Equals if negated => self.pools().any(|pool| is_among(&pool.values)),
-            Relation::Equals => self.values().any(|other| other != text),
+            Relation::Equals => self.sample().is_some_and(|(first, other)| first != text || other.is_some()),
             _ => self.breaks_order(text, if negated { relation.opposite() } else { relation }),
         };
         if is_open && !is_broken { Answer::Unknown } else { Answer::Known(!is_broken) }
     }
 
-    fn breaks_order(self, text: &str, relation: Relation) -> bool {
-        let number = Quantity::parse(text).ok();
-        self.pools().any(|pool| {
-            let mut bounds = pool.numbers().iter().filter(|(_, owner)| self.sees(owner)).map(|(bound, _)| *bound);
-            let mut tightest = || {
-                if matches!(relation, Relation::Less | Relation::AtMost) { bounds.next() } else { bounds.next_back() }
-            };
-            tightest().is_some_and(|bound| {
-                !number.is_some_and(|number| match relation {
-                    Relation::Less => number < bound,
-                    Relation::AtMost => number <= bound,
-                    Relation::Greater => number > bound,
-                    _ => number >= bound,
-                })
-            })
+    fn breaks_order(&self, text: &str, relation: Relation) -> bool {
+        let Some((least, greatest)) = self.bounds() else { return false };
+        !Quantity::parse(text).is_ok_and(|number| match relation {
+            Relation::Less => number < least,
+            Relation::AtMost => number <= least,
+            Relation::Greater => number > greatest,
+            _ => number >= greatest,
         })
     }
 
-    pub fn did_you_mean(self, text: &str) -> Option<String> {
+    pub fn did_you_mean(&self, text: &str) -> Option<String> {
         let is_small = self.pools().all(|pool| pool.values.len() <= MOST_SUGGESTED);
         is_small.then(|| wording::did_you_mean(text, self.values()))?
     }

@@ -33,6 +33,8 @@ pub(super) struct Rule {
 
 /// A projection from other objects.
 pub(super) struct Source {
+    /// The rule that it belongs to.
+    pub rule: Description,
     pub origin: Arc<str>,
     pub selector: Selector,
     pub paths: Vec<Path>,
@@ -64,7 +66,7 @@ impl Rule {
             let paths = projection_paths(projection)?;
             if let Some(from) = projection.get("from") {
                 slots.push((name, Slot::Shared(sources.len())));
-                sources.push(Source::read(from, paths, origin)?);
+                sources.push(Source::read(from, paths, &description, origin)?);
             } else {
                 slots.push((name, Slot::Own(projections.len())));
                 projections.push(paths);
@@ -150,10 +152,11 @@ fn projection_paths(projection: Node<'_>) -> Read<Vec<Path>> {
 }
 
 impl Source {
-    fn read(from: Node<'_>, paths: Vec<Path>, origin: &Arc<str>) -> Read<Self> {
+    fn read(from: Node<'_>, paths: Vec<Path>, rule: &Description, origin: &Arc<str>) -> Read<Self> {
         read::only_keys(from, "`from`", &[&selector::KEYS[..], &["anyNamespace"]].concat())?;
         let any_namespace = read::optional(from, "anyNamespace", read::boolean)?;
         Ok(Self {
+            rule: Description { id: rule.id.clone(), severity: rule.severity, text: None },
             origin: Arc::clone(origin),
             selector: Selector::read(from, Reader::default())?,
             paths,
@@ -174,10 +177,10 @@ impl Source {
         let frame = Frame::new(object, object.whole(), &[]);
         let mut members = Vec::new();
         if self.selector.select(&frame, identity, Stance::Certain).is(true) {
-            object.select(&self.paths, object.whole(), &mut |found| Member::gather(found, &mut members));
+            Member::gather(object, &self.paths, object.whole(), &mut members);
         } else if self.selector.select(&frame, identity, Stance::Possible).is(true) {
             members.push(Member::Unknown);
         }
-        members
+        if object.effort.obstacle().is_some() { vec![Member::Unknown] } else { members }
     }
 }

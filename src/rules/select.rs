@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::effort::{self, Effort};
 use super::path::{Path, Step};
 use crate::cursor::Scope;
 use crate::document::{self, Node, ValueKind};
@@ -38,6 +39,7 @@ pub(super) struct Gap<'a> {
 pub(super) struct Object<'a> {
     pub scope: &'a Scope,
     pub root: Node<'a>,
+    pub effort: &'a Effort,
 }
 
 type Visit<'v> = &'v mut dyn FnMut(Found<'_>);
@@ -47,9 +49,19 @@ impl<'a> Object<'a> {
         Found::Value(Subject { node: self.root, host: None })
     }
 
+    /// Takes `steps` from the rule's allowance, and says whether it may go on.
+    pub fn spend(self, steps: usize) -> bool {
+        self.effort.spend(self.root, steps)
+    }
+
+    /// Pays for reading all of `found`.
+    pub fn may_read(self, found: Found<'_>) -> bool {
+        self.spend(if let Found::Value(subject) = found { effort::size(subject.node) } else { 1 })
+    }
+
     /// Visits the end of each branch of each path. Every path has at least one.
     pub fn select(self, paths: &[Path], from: Found<'_>, visit: Visit<'_>) {
-        for path in paths {
+        for path in paths.iter().take_while(|_| self.spend(1)) {
             match if path.is_absolute { self.whole() } else { from } {
                 Found::Value(subject) => self.follow(subject, &path.steps, visit),
                 // What is asked of the inside of an absent value is not asked at all.
@@ -69,6 +81,9 @@ impl<'a> Object<'a> {
 
     fn follow(self, at: Subject<'_>, steps: &[Step], visit: Visit<'_>) {
         let node = at.node;
+        if !self.spend(1 + steps.first().map_or(0, |step| search_cost(step, node))) {
+            return;
+        }
         if node.kind() == ValueKind::Unknown || at.host.is_none() && self.scope.is_unknown(node) {
             return visit(Found::Unknown);
         }
@@ -109,6 +124,20 @@ impl<'a> Object<'a> {
         if is_empty {
             visit(gap(at, steps));
         }
+    }
+}
+
+/// What `step` costs at `node`, besides the values that it selects.
+fn search_cost(step: &Step, node: Node<'_>) -> usize {
+    match step {
+        Step::Field(_) | Step::Each | Step::Keys => 0,
+        Step::Index(index) => node.len().min(*index) / 8,
+        Step::Deep(_) => node.descendants().count() / 2,
+        Step::Filter { field, .. } => {
+            let children = node.items().chain(node.pairs().map(|(_, value)| value));
+            children.map(|item| item.get(field).map_or(1, effort::size)).sum()
+        }
+        Step::Json => node.text().len() / 8,
     }
 }
 

@@ -80,7 +80,7 @@ impl Selector {
         if self.namespaces.0.is_empty() {
             return Some(true);
         }
-        match identity.home(object) {
+        match identity.home(object.scope, object.root) {
             Home::Namespace(namespace) => Some(self.namespaces.admit(namespace)),
             Home::Cluster => Some(false),
             Home::Unknown => None,

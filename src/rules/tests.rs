@@ -265,3 +265,39 @@ fn warns_of_paths_and_kinds_that_select_nothing() {
         assert_eq!(warnings(kind, check), [""; 0], "{check}");
     }
 }
+
+#[test]
+fn a_rule_that_multiplies_its_work_is_cut_short_and_says_so() {
+    let doubling = (0..40).fold("{exists: true}".to_owned(), |inner, _| format!("{{path: [., .], allOf: [{inner}]}}"));
+    let deep = (0..40).fold("1".to_owned(), |inner, _| format!("{{a: {inner}}}"));
+    for rule in [
+        format!("validate: [{doubling}]"),
+        format!("match: {{where: [{doubling}]}}, validate: [{{path: a, exists: true}}]"),
+        "each: a, nested: [a, a], validate: [{path: b, equals: 1}]".to_owned(),
+        format!(
+            "project: {{p: {{from: {{}}, path: '{}b'}}}}, validate: [{{path: a, in: {{ref: p}}}}]",
+            "**.a.".repeat(20)
+        ),
+    ] {
+        let found = run(&rule, &deep);
+        assert!(found.len() == 1 && found[0].contains("passes the limit of 10"), "{rule}: {found:?}");
+    }
+}
+
+#[test]
+fn the_expressions_of_a_rule_share_one_budget_even_in_a_condition() {
+    let object = format!("{{text: {}, list: [{}]}}", "a".repeat(1_000_000), "1, ".repeat(200));
+    let check = "{path: 'list[*]', cel: \"!(object.text + 'a').contains('b')\"}";
+    for rule in
+        [format!("validate: [{check}]"), format!("match: {{where: [{check}]}}, validate: [{{path: a, equals: 1}}]")]
+    {
+        let found = run(&rule, &object);
+        assert!(found.len() == 1 && found[0].contains("steps that are the limit"), "{rule}: {found:?}");
+    }
+}
+
+#[test]
+fn the_allowance_grows_with_the_object() {
+    let object = format!("{{text: {}}}", "a".repeat(10_000_000));
+    assert!(passes("{path: text, matches: ^a}", &object));
+}

@@ -158,3 +158,36 @@ fn a_stream_defines_an_object_once() {
     assert_eq!(project.findings("a.yaml b.yaml"), [""; 0]);
     project.pipe("-", format!("{DEPLOYMENT}---\n{DEPLOYMENT}")).expect(0, "already defined on line 3");
 }
+
+/// What users stored must open in every later release. This file is never edited.
+#[test]
+fn a_rule_file_of_version_1_keeps_its_meaning() {
+    let operators =
+        "equals notEquals in notIn lt le gt ge multipleOf matches exists unique cel allOf anyOf not".split(' ');
+    let data: String = operators.clone().map(|name| format!("  {name}: '1'\n")).collect();
+    let app = r#"{"ports": [1], "hosts": [{"name": "web", "port": 2}], "extra": {"a": 3}, "more": {"a": 4},
+        "uses": [{"target": 1}, {"target": 2}, {"target": 3}, {"target": 4}, {"target": 5}],
+        "map": "operators", "parts": [{"map": "gone"}]}"#;
+    let map = |metadata| format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{{metadata}}}\ndata:\n");
+    let project = Project::with(&[
+        ("rules.yaml", include_str!("../../testdata/rules/version-1.yaml")),
+        ("a.yaml", &(map("name: operators") + &data)),
+        ("b.yaml", &format!("{}  app.json: '{app}'", map("name: app, namespace: shop, labels: {team: shop}"))),
+    ]);
+    let expected: Vec<_> =
+        (5..).zip(operators).map(|(line, name)| format!("a.yaml:{line} operators data.{name}")).collect();
+    assert_eq!(project.findings("--rules rules.yaml a.yaml"), expected);
+    project
+        .run("--rules rules.yaml a.yaml b.yaml")
+        .expect(1, "16 errors, 2 warnings")
+        .expect(1, r#"ConfigMap shop/app: 5 at data["app.json"]"#)
+        .expect(1, "no map is named gone");
+}
+
+#[test]
+fn lists_of_paths_within_each_other_are_read_and_cut_short() {
+    let check = (0..40).fold("{exists: true}".to_owned(), |inner, _| format!("{{path: [., .], allOf: [{inner}]}}"));
+    let rules = format!("rules: [{{id: doubling, match: {{kind: Deployment}}, validate: [{check}]}}]");
+    let project = Project::with(&[("rules.yaml", &rules), ("web.yaml", DEPLOYMENT)]);
+    project.run("--rules rules.yaml web.yaml").expect(1, "passes the limit of");
+}
