@@ -1,11 +1,13 @@
 //! Catalogues of JSON Schemas, one file for each kind, found through kubeconform's location templates.
 
 use std::io::ErrorKind;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
 use super::http::{self, Downloader};
+use super::regular;
 use crate::document;
 use crate::model::{Dialect, Model, TypeId};
 use crate::version::KubernetesVersion;
@@ -101,7 +103,7 @@ impl Catalogue {
         if http::is_url(location) {
             return self.downloader.get(location).map_err(|error| CatalogueError(error.to_string()));
         }
-        match std::fs::read(location) {
+        match regular::read(location.as_ref()) {
             Ok(bytes) => Ok(Some(bytes)),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => Ok(None),
             Err(error) => Err(CatalogueError(format!("cannot read {location}: {error}"))),
@@ -146,6 +148,11 @@ impl Template {
         };
         let mut pieces = text.split("{{");
         let start = pieces.next().unwrap_or_default().to_owned();
+        // A misspelt folder would otherwise look like a catalogue that lacks every kind.
+        let folder = start.rfind(std::path::is_separator).map(|end| &start[..=end]);
+        if let Some(folder) = folder.filter(|folder| !http::is_url(folder) && !Path::new(folder).is_dir()) {
+            return Err(faulty(format!("names {}, which is no folder", quote(folder))));
+        }
         Ok(Self { start, rest: pieces.map(variable).collect::<Result<_, _>>()? })
     }
 
@@ -169,18 +176,19 @@ mod tests {
 
     #[test]
     fn fills_in_templates_as_kubeconform_does() {
-        let by_group = offline("c/{{.Group}}/{{ .ResourceKind }}_{{.ResourceAPIVersion}}.json").unwrap();
-        assert_eq!(by_group.locations("example.com/v1", "Widget", v1_34()), ["c/example.com/widget_v1.json"]);
-        let folder = offline("c/").unwrap().with_releases(["1.33.1", "v1.34.2-eks-1"]);
+        let by_group = offline("src/{{.Group}}/{{ .ResourceKind }}_{{.ResourceAPIVersion}}.json").unwrap();
+        assert_eq!(by_group.locations("example.com/v1", "Widget", v1_34()), ["src/example.com/widget_v1.json"]);
+        let folder = offline("src/").unwrap().with_releases(["1.33.1", "v1.34.2-eks-1"]);
         let locations = folder.locations("example.com/v1", "Widget", v1_34());
-        assert_eq!(locations[0], "c/v1.34.2-standalone-strict/widget-example-v1.json");
-        assert_eq!(locations[3], "c/master-standalone/widget-example-v1.json");
+        assert_eq!(locations[0], "src/v1.34.2-standalone-strict/widget-example-v1.json");
+        assert_eq!(locations[3], "src/master-standalone/widget-example-v1.json");
         let newest = KubernetesVersion::NEWEST;
-        assert_eq!(folder.locations("v1", "Pod", newest)[1], format!("c/v{newest}.0-standalone/pod-v1.json"));
+        assert_eq!(folder.locations("v1", "Pod", newest)[1], format!("src/v{newest}.0-standalone/pod-v1.json"));
     }
 
     #[test]
     fn refuses_a_faulty_template() {
+        assert!(offline("nowhere").unwrap_err().to_string().contains("no folder"));
         assert!(offline("{{.Kind}}.json").unwrap_err().to_string().contains("`.ResourceKind`"));
         assert!(offline("{{.Group.json").unwrap_err().to_string().contains("without `}}`"));
     }
@@ -199,6 +207,17 @@ mod tests {
             assert!(catalogue.get(api_version, kind, v1_34()).unwrap().is_none());
         }
         assert_eq!(server.paths(), ["/a/widget.json", "/b/widget.json"]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_schema_that_would_block_is_an_error() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(
+            std::process::Command::new("mkfifo").arg(folder.path().join("widget.json")).status().unwrap().success()
+        );
+        let catalogue = offline(&format!("{}/{{{{.ResourceKind}}}}.json", folder.path().display())).unwrap();
+        assert!(catalogue.get("example.com/v1", "Widget", v1_34()).unwrap_err().to_string().contains("regular file"));
     }
 
     #[test]

@@ -9,5 +9,6 @@ pub(crate) mod http;
 pub(crate) mod inputs;
 pub(crate) mod kubectl;
 pub(crate) mod kustomize;
+mod regular;
 pub(crate) mod tools;
 mod walk;

@@ -3,12 +3,14 @@
 //! A file has a first line `found DIGEST` or `missing DIGEST`, and then the content. It is replaced whole, so
 //! concurrent runs need no lock, and one that does not match its digest counts as absent.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use ring::digest::{SHA256, digest};
+
+use crate::load::regular;
 
 /// Changes with the format of the files, so that releases can share a machine.
 const FORMAT: &str = "downloads-1";
@@ -41,10 +43,9 @@ impl Cache {
     }
 
     pub fn read(&self, url: &str) -> Option<Entry> {
-        let mut file = File::open(self.path(url)).ok()?;
-        let age = file.metadata().and_then(|metadata| metadata.modified()).ok()?.elapsed().unwrap_or_default();
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
+        let path = self.path(url);
+        let age = fs::metadata(&path).and_then(|metadata| metadata.modified()).ok()?.elapsed().unwrap_or_default();
+        let mut bytes = regular::read(&path).ok()?;
         let rest = bytes.split_off(memchr::memchr(b'\n', &bytes)? + 1);
         let (content, lifetime) =
             if bytes.starts_with(b"found") { (Some(rest), FOUND_LIFETIME) } else { (None, MISSING_LIFETIME) };

@@ -153,3 +153,24 @@ fn gives_up_on_what_is_too_large_or_too_slow() {
 fn errors_show_no_token() {
     assert_eq!(without_secrets("https://me:token@example.com/a@b.json?key=token"), "https://example.com/a@b.json");
 }
+
+/// What users stored must open in every later release. These files are never edited.
+#[test]
+fn a_cache_of_format_1_opens() {
+    let cache = Cache::at(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/cache").into());
+    let offline = Downloader { cache: Some(cache), ..Downloader::new(true) };
+    assert_eq!(text(&offline, "https://example.com/widget.json").unwrap(), r#"{"required": ["spec"]}"#);
+    assert_eq!(text(&offline, "https://example.com/gadget.json"), None);
+}
+
+#[test]
+#[cfg(unix)]
+fn replaces_an_entry_that_would_block() {
+    let (downloader, _folder) = downloader();
+    let Server { url, .. } = Server::replying(&[reply("200 OK", "schema")]);
+    let path = downloader.cache.as_ref().unwrap().path(&url);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+    assert_eq!(text(&downloader, &url).unwrap(), "schema");
+    assert!(path.is_file());
+}

@@ -3,14 +3,17 @@
 mod additions;
 mod render;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use additions::Additions;
-use additions::{Addition, Target};
+use additions::{Addition, Target, Use};
 use foldhash::{HashMap, HashSet};
 pub(crate) use render::render;
 
 use super::files::{Role, normalized};
+use super::regular;
 use crate::document::{self, Node, Tree};
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -39,14 +42,19 @@ pub(super) struct Kustomizations {
     layers: Vec<Layer>,
     /// For each resource, a file or a folder, the layers that list it.
     users: HashMap<PathBuf, Vec<usize>>,
-    patches: HashSet<PathBuf>,
+    /// For each folder, its layers.
+    homes: HashMap<PathBuf, Vec<usize>>,
+    /// Each file is read once, however often it is named.
+    patches: HashMap<PathBuf, Arc<[Addition]>>,
+    replacements: HashMap<PathBuf, Arc<[Addition]>>,
     other_inputs: HashSet<PathBuf>,
+    variables: Arc<HashSet<String>>,
 }
 
 struct Layer {
     folder: PathBuf,
     components: Vec<PathBuf>,
-    additions: std::sync::Arc<[Addition]>,
+    uses: Arc<[Use]>,
 }
 
 impl Kustomizations {
@@ -66,7 +74,7 @@ impl Kustomizations {
             return None;
         }
         let file = normalized(file);
-        if self.patches.contains(&file) && !self.users.contains_key(&file) {
+        if self.patches.contains_key(&file) && !self.users.contains_key(&file) {
             Some(Role::Patch)
         } else if self.users.contains_key(&file) {
             Some(Role::Base(self.additions_to(&file)))
@@ -82,7 +90,7 @@ impl Kustomizations {
         let folder = file.parent()?;
         let is_patch_folder = folder.ends_with("patches");
         let home = if is_patch_folder { folder.parent()? } else { folder };
-        if is_kustomization(file) || self.layers.iter().all(|layer| layer.folder != home) {
+        if is_kustomization(file) || !self.homes.contains_key(home) {
             return None;
         }
         let words = file.file_stem()?.to_string_lossy().into_owned();
@@ -92,19 +100,19 @@ impl Kustomizations {
 
     /// What the layers above `file`, and their components, may add to it.
     fn additions_to(&self, file: &Path) -> Additions {
-        let mut reached: Vec<usize> = Vec::new();
+        let mut reached = BTreeSet::new();
         let mut pending = vec![file];
         while let Some(resource) = pending.pop() {
             for &user in self.users.get(resource).into_iter().flatten() {
-                if !reached.contains(&user) {
-                    reached.push(user);
+                if reached.insert(user) {
                     pending.push(&self.layers[user].folder);
                 }
             }
         }
         let components: HashSet<_> = reached.iter().flat_map(|&layer| &self.layers[layer].components).collect();
-        let applies = |(index, layer): &(usize, &Layer)| reached.contains(index) || components.contains(&layer.folder);
-        self.layers.iter().enumerate().filter(applies).map(|(_, layer)| layer.additions.clone()).collect()
+        reached.extend(components.into_iter().filter_map(|folder| self.homes.get(folder)).flatten());
+        let layers = reached.into_iter().map(|layer| Arc::clone(&self.layers[layer].uses)).collect();
+        Additions { layers, variables: Arc::clone(&self.variables) }
     }
 
     fn add(&mut self, folder: &Path, kustomization: Node<'_>) {
@@ -115,26 +123,21 @@ impl Kustomizations {
             self.users.entry(resource).or_default().push(self.layers.len());
         }
 
-        let mut additions = additions::of_transformers(kustomization);
-        for patch in ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(list) {
-            let named = patch.str_at("path").or(patch.as_str());
-            let documents = match (patch.str_at("patch"), named) {
-                (Some(inline), _) => parse(inline.as_bytes()),
-                (None, Some(inline)) if inline.contains('\n') => parse(inline.as_bytes()),
-                (None, Some(name)) => {
-                    self.patches.insert(locate(name));
-                    read_documents(&locate(name))
-                }
-                (None, None) => continue,
+        let mut uses = vec![additions::of_transformers(kustomization).into()];
+        let patches = ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(list);
+        uses.extend(patches.filter_map(|patch| self.patch(folder, patch)));
+        uses.extend(list("replacements").map(|replacement| self.replacement(folder, replacement)));
+        let mut seen = HashSet::default();
+        for written in list("transformers").filter_map(Node::as_str) {
+            let trees = match locate(written) {
+                _ if written.contains('\n') => parse(written.as_bytes()),
+                file if seen.insert(file.clone()) => read_documents(&file),
+                _ => continue,
             };
-            let target = patch.get("target").map(Target::selected_by);
-            additions.extend(documents.iter().flat_map(|tree| additions::of_patch(tree.root(), target.clone())));
+            trees.iter().for_each(|tree| self.transformer(folder, tree.root(), &mut uses));
         }
-        for replacement in list("replacements") {
-            let documents = replacement.str_at("path").map(|name| read_documents(&locate(name))).unwrap_or_default();
-            let in_file = documents.iter().flat_map(|tree| tree.root().items().chain([tree.root()]));
-            additions.extend(in_file.chain([replacement]).flat_map(additions::of_replacement));
-        }
+        let variables = list("vars").filter_map(|variable| variable.str_at("name"));
+        Arc::make_mut(&mut self.variables).extend(variables.map(str::to_owned));
 
         let generators = ["configMapGenerator", "secretGenerator"].into_iter().flat_map(list);
         let generated = generators.filter_map(|generator| generator.get("files")).flat_map(Node::items);
@@ -145,13 +148,57 @@ impl Kustomizations {
             .extend(["transformers", "generators", "validators", "configurations"].into_iter().flat_map(paths));
 
         let components = paths("components").collect();
-        self.layers.push(Layer { folder: folder.to_owned(), components, additions: additions.into() });
+        self.homes.entry(folder.to_owned()).or_default().push(self.layers.len());
+        self.layers.push(Layer { folder: folder.to_owned(), components, uses: uses.into() });
+    }
+
+    /// One of kustomize's own transformers, configured in an object of its own.
+    fn transformer(&mut self, folder: &Path, settings: Node<'_>, uses: &mut Vec<Use>) {
+        let list = |name| settings.get(name).into_iter().flat_map(Node::items);
+        match settings.str_at("kind").unwrap_or_default() {
+            "NamespaceTransformer" => uses.push(additions::of_namespace().into()),
+            "PatchTransformer" | "PatchJson6902Transformer" => uses.extend(self.patch(folder, settings)),
+            "PatchStrategicMergeTransformer" => {
+                uses.extend(list("paths").chain(settings.get("patches")).filter_map(|patch| self.patch(folder, patch)))
+            }
+            "ReplacementTransformer" => {
+                uses.extend(list("replacements").map(|replacement| self.replacement(folder, replacement)))
+            }
+            _ => {}
+        }
+    }
+
+    fn patch(&mut self, folder: &Path, patch: Node<'_>) -> Option<Use> {
+        let of = |trees: Vec<Tree>| trees.iter().map(|tree| additions::of_patch(tree.root())).collect();
+        let additions =
+            match (patch.str_at("patch").or(patch.str_at("jsonOp")), patch.str_at("path").or(patch.as_str())) {
+                (Some(inline), _) => of(parse(inline.as_bytes())),
+                (None, Some(inline)) if inline.contains('\n') => of(parse(inline.as_bytes())),
+                (None, name) => Arc::clone(
+                    self.patches
+                        .entry(normalized(&folder.join(name?)))
+                        .or_insert_with_key(|file| of(read_documents(file))),
+                ),
+            };
+        Some(Use { additions, target: patch.get("target").map(Target::selected_by) })
+    }
+
+    fn replacement(&mut self, folder: &Path, replacement: Node<'_>) -> Use {
+        let Some(name) = replacement.str_at("path") else { return additions::of_replacement(replacement).into() };
+        let additions = self.replacements.entry(normalized(&folder.join(name))).or_insert_with_key(|file| {
+            let trees = read_documents(file);
+            trees
+                .iter()
+                .flat_map(|tree| tree.root().items().chain([tree.root()]))
+                .flat_map(additions::of_replacement)
+                .collect()
+        });
+        Use { additions: Arc::clone(additions), target: None }
     }
 }
 
 fn read_documents(file: &Path) -> Vec<Tree> {
-    // A kustomization may name a FIFO or a device, and reading one could block for ever.
-    file.is_file().then(|| std::fs::read(file).ok()).flatten().map(|bytes| parse(&bytes)).unwrap_or_default()
+    regular::read(file).map(|bytes| parse(&bytes)).unwrap_or_default()
 }
 
 fn parse(bytes: &[u8]) -> Vec<Tree> {
