@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::fingerprint::Fingerprints;
+use super::json::write_array;
 use super::{Detail, Row};
 use crate::engine::Run;
 use crate::wording::printable;
@@ -25,5 +26,6 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
             "location": {"path": row.portable_file(), "lines": {"begin": row.finding.region.start.line}},
         })
     };
-    writeln!(out, "{:#}", Row::all(run).into_iter().map(issue).collect::<Value>())
+    write_array(Row::all(run).into_iter().map(issue), out)?;
+    writeln!(out)
 }

@@ -17,7 +17,7 @@ struct Resource<'a> {
     name: Option<&'a str>,
     namespace: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    template: Option<&'a str>,
+    helm_template: Option<&'a str>,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     skip_reason: Option<&'static str>,
@@ -50,15 +50,25 @@ struct Related<'a> {
 }
 
 pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    out.write_all(b"{\"version\":1,\"resources\":[")?;
+    out.write_all(b"{\"version\":1,\"resources\":")?;
+    write_array(run.entries.iter().map(|entry| resource(run, entry)), out)?;
+    if !run.failures.is_empty() {
+        write!(out, ",\"failures\":{}", serde_json::to_string(&run.failures)?)?;
+    }
+    writeln!(out, ",\"summary\":{}}}", serde_json::to_string(&run.summary())?)
+}
+
+/// An item on each line, and one at a time, so that a long report takes no more memory than a short one.
+pub(super) fn write_array(items: impl Iterator<Item = impl Serialize>, out: &mut dyn Write) -> io::Result<()> {
+    out.write_all(b"[")?;
     let mut line = Vec::new();
-    for (index, entry) in run.entries.iter().enumerate() {
+    for (index, item) in items.enumerate() {
         line.clear();
         line.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
-        serde_json::to_writer(&mut line, &resource(run, entry))?;
+        serde_json::to_writer(&mut line, &item)?;
         out.write_all(&line)?;
     }
-    writeln!(out, "\n],\"summary\":{}}}", serde_json::to_string(&run.summary())?)
+    out.write_all(b"\n]")
 }
 
 fn resource<'a>(run: &'a Run, entry: &'a Entry) -> Resource<'a> {
@@ -70,7 +80,7 @@ fn resource<'a>(run: &'a Run, entry: &'a Entry) -> Resource<'a> {
         kind: entry.label.kind(),
         name: entry.label.name(),
         namespace: entry.label.namespace(),
-        template: entry.template.as_deref(),
+        helm_template: entry.template.as_deref(),
         status: status.as_str(),
         skip_reason: entry.skip.filter(|_| status == Status::Skipped).map(|skip| skip.reason()),
         findings: entry.findings.iter().map(finding).collect(),

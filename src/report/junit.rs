@@ -9,19 +9,27 @@ use crate::wording::printable;
 
 pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="kube-validate" {}>"#, totals(&run.entries))?;
+    writeln!(out, r#"<testsuites name="kube-validate" {}>"#, totals(&run.entries, run.failures.len()))?;
     for entries in run.entries.chunk_by(|a, b| a.file == b.file) {
-        writeln!(out, r#"  <testsuite name="{}" {}>"#, escape(run.file_of(&entries[0])), totals(entries))?;
+        writeln!(out, r#"  <testsuite name="{}" {}>"#, escape(run.file_of(&entries[0])), totals(entries, 0))?;
         entries.iter().try_for_each(|entry| case(run, entry, out))?;
+        writeln!(out, "  </testsuite>")?;
+    }
+    if !run.failures.is_empty() {
+        writeln!(out, r#"  <testsuite name="kube-validate" {}>"#, totals(&[], run.failures.len()))?;
+        for failure in run.failures.iter().map(|failure| escape(failure)) {
+            writeln!(out, r#"    <testcase name="{failure}" classname="kube-validate">"#)?;
+            writeln!(out, "      <error message=\"{failure}\"/>\n    </testcase>")?;
+        }
         writeln!(out, "  </testsuite>")?;
     }
     writeln!(out, "</testsuites>")
 }
 
-fn totals(entries: &[Entry]) -> String {
+fn totals(entries: &[Entry], errors: usize) -> String {
     let with = |status| entries.iter().filter(|entry| entry.status() == status).count();
     let (failures, skipped) = (with(Status::Invalid), with(Status::Skipped));
-    format!(r#"tests="{}" failures="{failures}" errors="0" skipped="{skipped}""#, entries.len())
+    format!(r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#, entries.len() + errors)
 }
 
 fn case(run: &Run, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::Row;
 use super::fingerprint::Fingerprints;
+use super::json::write_array;
 use crate::engine::Run;
 use crate::finding::Region;
 use crate::validator::catalogue;
@@ -15,25 +16,19 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     let mut rules: Vec<_> = rows.iter().map(|row| row.finding.rule()).collect();
     rules.sort_unstable();
     rules.dedup();
-    let mut fingerprints = Fingerprints::default();
-    let results: Vec<_> = rows.iter().map(|row| result(row, &rules, fingerprints.next(row))).collect();
     let failures: Vec<_> =
         run.failures.iter().map(|text| json!({"level": "error", "message": message(text)})).collect();
-    let log = json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": env!("CARGO_PKG_NAME"),
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.iter().map(|id| rule(run, id)).collect::<Vec<_>>(),
-            }},
-            "invocations": [{"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures}],
-            "columnKind": "unicodeCodePoints",
-            "results": results,
-        }],
-    });
-    writeln!(out, "{log:#}")
+    let tool = json!({"driver": {
+        "name": env!("CARGO_PKG_NAME"),
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.iter().map(|id| rule(run, id)).collect::<Vec<_>>(),
+    }});
+    let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures});
+    writeln!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"#)?;
+    write!(out, r#""tool":{tool},"invocations":[{invocation}],"columnKind":"unicodeCodePoints","results":"#)?;
+    let mut fingerprints = Fingerprints::default();
+    write_array(rows.iter().map(|row| result(row, &rules, fingerprints.next(row))), out)?;
+    writeln!(out, "}}]}}")
 }
 
 fn rule(run: &Run, id: &str) -> Value {

@@ -20,5 +20,5 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         }
         Row::of_entry(run, entry).try_for_each(|row| writeln!(out, "# {}", printable(&row.one_line())))?;
     }
-    Ok(())
+    if run.failures.is_empty() { Ok(()) } else { writeln!(out, "Bail out! {}", printable(&run.failures.join("; "))) }
 }

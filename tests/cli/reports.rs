@@ -47,6 +47,25 @@ fn sarif_carries_docs_suppressions_and_fingerprints_that_survive_edits() {
 }
 
 #[test]
+fn json_names_the_helm_template() {
+    let report =
+        Project::with(&[]).pipe("-o json", format!("---\n# Source: web/templates/map.yaml\n{CONFIG_MAP}")).json();
+    assert_eq!(report["resources"][0]["helmTemplate"], "web/templates/map.yaml");
+}
+
+#[test]
+fn a_run_that_failed_does_not_look_clean() {
+    let project = project();
+    let run = |format| project.run(&format!("map.yaml gone.yaml -o {format}"));
+    assert!(run("json").json()["failures"][0].as_str().unwrap().starts_with("cannot read gone.yaml"));
+    assert!(project.run("map.yaml -o json").json().get("failures").is_none());
+    run("junit")
+        .expect(2, r#"tests="2" failures="0" errors="1""#)
+        .expect(2, r#"<error message="cannot read gone.yaml"#);
+    run("tap").expect(2, "Bail out! cannot read gone.yaml");
+}
+
+#[test]
 fn report_files_are_written_beside_the_output() {
     let project = project();
     project.run("web.yaml --report json=out/a.json --report text=b.txt --color always").expect(1, "\x1b");
