@@ -2,10 +2,11 @@
 
 use std::net::IpAddr;
 
+pub(super) use crate::builtin::workloads::required;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped, TOO_LONG, example};
+use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, TOO_LONG, example};
 
 rules! {
     /// An endpoint or external IP must be reachable from other machines, so it cannot be a loopback, link-local or
@@ -34,11 +35,6 @@ rules! {
 /// The metadata of a kind whose objects have DNS names, as most do.
 pub(super) fn named(object: Cursor<'_>, scoped: Scoped) {
     meta::object_meta(object.field("metadata"), name::dns_subdomain, scoped);
-}
-
-/// A field that must be set to more than a zero value.
-pub(super) fn needed<'a>(parent: Cursor<'a>, name: &'static str) -> Cursor<'a> {
-    parent.field(name).nonzero().required(&REQUIRED)
 }
 
 pub(super) fn annotation<'a>(object: Cursor<'a>, key: &'static str) -> Cursor<'a> {
@@ -124,7 +120,22 @@ pub(super) fn family(address: IpAddr) -> &'static str {
     if address.is_ipv4() { "IPv4" } else { "IPv6" }
 }
 
-pub(super) fn csi_driver_name(driver: Cursor<'_>) -> Cursor<'_> {
+pub(crate) fn csi_driver_name(driver: Cursor<'_>) -> Cursor<'_> {
     let driver = driver.nonzero().required(&REQUIRED).max_len(63, &TOO_LONG);
     driver.conforms(|text| name::in_any_case(text, name::dns_subdomain), &NAME_FORMAT)
+}
+
+/// The `metadata` of a template for claims on volumes or on devices.
+pub(crate) fn claim_template_metadata(metadata: Cursor<'_>) {
+    meta::labels(metadata.field("labels"));
+    meta::annotations(metadata.field("annotations"));
+    for (key, value) in metadata.entries().filter(|(key, _)| !key.is("labels") && !key.is("annotations")) {
+        // Unlike the other fields, these count even when they are zero or empty.
+        let is_kept = matches!(
+            key.str(),
+            Some("deletionGracePeriodSeconds" | "finalizers" | "ownerReferences" | "managedFields")
+        );
+        let value = if is_kept { value } else { value.nonzero() };
+        value.forbidden("in a template, which takes only labels and annotations", &FORBIDDEN_FIELD);
+    }
 }

@@ -11,15 +11,17 @@ mod flowcontrol;
 mod networking;
 mod rbac;
 mod storage;
+mod storage_version;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::certificates::signer_name;
+pub(crate) use self::common::{claim_template_metadata, csi_driver_name};
 pub(crate) use self::core::claim::claim_spec;
 use self::core::{binding, claim, config, endpoints, namespace, node, service, volume};
 use super::Check;
 use crate::finding::Rule;
-use crate::meta::{Scoped, any_name, object_meta};
+use crate::meta::Scoped;
 
 pub(super) static RULES: &[&[&Rule]] = &[
     common::RULES,
@@ -60,7 +62,7 @@ pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
         ("authorization.k8s.io", "SubjectAccessReview") => authorization::subject_access_review,
         ("certificates.k8s.io", "CertificateSigningRequest") => certificates::signing_request,
         ("certificates.k8s.io", "ClusterTrustBundle") => certificates::trust_bundle,
-        ("certificates.k8s.io", "PodCertificateRequest") => certificates::pod_certificate_request,
+        ("certificates.k8s.io", "PodCertificateRequest") => certificates::pod_request::pod_certificate_request,
         ("coordination.k8s.io", "Lease") => coordination::lease,
         ("coordination.k8s.io", "LeaseCandidate") => coordination::lease_candidate,
         ("discovery.k8s.io", "EndpointSlice") => discovery::endpoint_slice,
@@ -82,11 +84,9 @@ pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
         ("storage.k8s.io", "StorageClass") => storage::class::storage_class,
         ("storage.k8s.io", "VolumeAttachment") => storage::csi::volume_attachment,
         ("storage.k8s.io", "VolumeAttributesClass") => storage::class::volume_attributes_class,
+        ("storagemigration.k8s.io", "StorageVersionMigration") => storage_version::migration,
+        ("internal.apiserver.k8s.io", "StorageVersion") => storage_version::storage_version,
         // Of these kinds, only the metadata is checked.
-        ("storagemigration.k8s.io", "StorageVersionMigration") => |object| common::named(object, Scoped::Cluster),
-        ("internal.apiserver.k8s.io", "StorageVersion") => {
-            |object| object_meta(object.field("metadata"), any_name, Scoped::Cluster)
-        }
         ("lifecycle.k8s.io", _) | ("scheduling.k8s.io", "Workload" | "PodGroup" | "CompositePodGroup") => {
             |object| common::named(object, Scoped::Namespaced)
         }

@@ -1,6 +1,7 @@
 //! ResourceClaim and ResourceClaimTemplate.
 
 use super::{ADMIN_ACCESS, ALTERNATIVE_REQUESTS, Layout, class, names, taint};
+use crate::builtin::cluster::claim_template_metadata;
 use crate::cursor::{Cursor, NameSet, unique};
 use crate::finding::rules;
 use crate::format::name;
@@ -37,22 +38,8 @@ pub(super) fn resource_claim(object: Cursor<'_>) {
 pub(super) fn resource_claim_template(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), name::dns_subdomain, Scoped::Namespaced);
     let spec = object.field("spec");
-    template_metadata(spec.field("metadata"));
+    claim_template_metadata(spec.field("metadata"));
     device_claim(spec.field("spec").field("devices"), Layout::of(object));
-}
-
-fn template_metadata(metadata: Cursor<'_>) {
-    meta::labels(metadata.field("labels"));
-    meta::annotations(metadata.field("annotations"));
-    for (key, value) in metadata.entries().filter(|(key, _)| !key.is("labels") && !key.is("annotations")) {
-        // These are set even if they are 0 or `[]`.
-        let is_pointer = matches!(
-            key.str(),
-            Some("deletionGracePeriodSeconds" | "finalizers" | "ownerReferences" | "managedFields")
-        );
-        if is_pointer { value } else { value.nonzero() }
-            .forbidden("in a template, which takes only labels and annotations", &FORBIDDEN_FIELD);
-    }
 }
 
 fn device_claim(claim: Cursor<'_>, layout: Layout) {

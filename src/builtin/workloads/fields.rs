@@ -14,7 +14,7 @@ pub(super) fn set_fields(parent: Cursor<'_>) -> impl Iterator<Item = (&str, Curs
 
 /// A field that must be set, to something other than `""`, 0 or `[]`.
 #[inline]
-pub(super) fn required<'a>(parent: Cursor<'a>, name: &'static str) -> Cursor<'a> {
+pub(in crate::builtin) fn required<'a>(parent: Cursor<'a>, name: &'static str) -> Cursor<'a> {
     parent.field(name).nonzero().required(&REQUIRED)
 }
 

@@ -20,6 +20,7 @@ mod stateful_set;
 mod tests;
 
 pub(super) use self::amounts::amount;
+pub(super) use self::fields::required;
 pub(super) use self::pod::affinity::deprecated_node_label;
 pub(super) use self::pod::volumes::{host_path, storage_plugin};
 use super::Check;

@@ -1,16 +1,16 @@
 //! The groups `authorization.k8s.io` and `authentication.k8s.io`: reviews, which are answered and not stored.
 
-use super::common::needed;
+use super::common::required;
 use crate::cursor::Cursor;
 use crate::format::name;
 use crate::meta::{self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, REQUIRED};
 
 pub(super) fn token_review(object: Cursor<'_>) {
-    needed(object.field("spec"), "token");
+    required(object.field("spec"), "token");
 }
 
 pub(super) fn self_subject_rules_review(object: Cursor<'_>) {
-    needed(object.field("spec"), "namespace");
+    required(object.field("spec"), "namespace");
 }
 
 pub(super) fn self_subject_access_review(object: Cursor<'_>) {
@@ -33,7 +33,7 @@ pub(super) fn local_subject_access_review(object: Cursor<'_>) {
     if spec.field("nonResourceAttributes").forbidden("in a review for one namespace", &FORBIDDEN_FIELD).is_absent() {
         let resource = spec.field("resourceAttributes").required(&REQUIRED);
         resource_attributes(resource);
-        let (own, asked) = (metadata.field("namespace").nonzero(), needed(resource, "namespace"));
+        let (own, asked) = (metadata.field("namespace").nonzero(), required(resource, "namespace"));
         let agrees = own.str().zip(asked.str()).is_none_or(|(own, asked)| own == asked);
         asked.must_be(agrees, &ALLOWED_VALUE, || format!("the review's own namespace, {}", own.shown()));
     }
@@ -59,7 +59,7 @@ fn resource_attributes(resource: Cursor<'_>) {
         selector.exactly_one_of(&[selector.field("rawSelector").nonzero(), requirements], &EXCLUSIVE_FIELDS);
         // An operator that the server does not know is passed on.
         for requirement in requirements.items() {
-            needed(requirement, "key");
+            required(requirement, "key");
             if !requirement.field("operator").is("Gt") && !requirement.field("operator").is("Lt") {
                 meta::value_count(requirement);
             }

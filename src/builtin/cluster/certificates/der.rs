@@ -56,7 +56,7 @@ impl<'a> Signed<'a> {
 }
 
 pub(super) struct PublicKey<'a> {
-    algorithm: &'a [u8],
+    pub algorithm: &'a [u8],
     pub bits: &'a [u8],
 }
 

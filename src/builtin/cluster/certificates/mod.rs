@@ -4,12 +4,13 @@ mod certificate;
 mod der;
 pub(super) mod key_pair;
 mod pem;
+pub(super) mod pod_request;
 mod request;
 
 use foldhash::HashSet;
 
 use self::certificate::Certificate;
-use super::common::{named, needed};
+use super::common::required;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::{Flaw, bytes, name};
@@ -35,15 +36,15 @@ const USAGES: &[&str] = &[
 pub(super) fn signing_request(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), meta::any_name, Scoped::Cluster);
     let spec = object.field("spec");
-    let encoded = needed(spec, "request");
+    let encoded = required(spec, "request");
     if let Some(Ok(Err(fault))) = encoded.str().map(|text| bytes::decode(text).map(|pem| request::check(&pem))) {
         encoded.report(&PEM_CONTENT, format!("`request` {fault}"));
     }
-    let signer = signer_name(needed(spec, "signerName"));
+    let signer = signer_name(required(spec, "signerName"));
     signer.fail_if(signer.is("kubernetes.io/legacy-unknown"), &ALLOWED_VALUE, || {
         "`kubernetes.io/legacy-unknown` cannot sign new requests".into()
     });
-    let usages = needed(spec, "usages");
+    let usages = required(spec, "usages");
     for usage in usages.items() {
         usage.one_of(USAGES, &ALLOWED_VALUE);
     }
@@ -55,9 +56,11 @@ pub(super) fn trust_bundle(object: Cursor<'_>) {
     let (metadata, spec) = (object.field("metadata"), object.field("spec"));
     meta::object_meta(metadata, meta::any_name, Scoped::Cluster);
     if let Some(signer) = signer_name(spec.field("signerName").nonzero()).str_or("") {
-        metadata.field("name").nonzero().conforms(|name| bundle_name(name, signer), &OBJECT_NAME);
+        let name = metadata.field("name").nonzero().conforms(|name| bundle_name(name, signer), &OBJECT_NAME);
+        let prefix = metadata.field("generateName").nonzero().only_if(name.is_absent());
+        prefix.conforms(|prefix| bundle_name(&format!("{prefix}x"), signer), &OBJECT_NAME);
     }
-    let bundle = needed(spec, "trustBundle").max_len(1024 * 1024, &TOO_LONG);
+    let bundle = required(spec, "trustBundle").max_len(1024 * 1024, &TOO_LONG);
     if let Some(Err(fault)) = bundle.str().map(trust_anchors) {
         bundle.report(&PEM_CONTENT, format!("`trustBundle` {fault}"));
     }
@@ -71,6 +74,9 @@ fn trust_anchors(text: &str) -> Result<(), &'static str> {
         if !certificate.ok_or("holds a PEM block that is no certificate")?.is_authority() {
             return Err("holds a certificate that is not a CA's");
         }
+        if block.has_headers {
+            return Err("holds a PEM block with headers");
+        }
         if !seen.insert(block.der) {
             return Err("holds the same certificate twice");
         }
@@ -83,17 +89,6 @@ fn bundle_name(text: &str, signer: &str) -> Result<(), Flaw> {
     let prefix = if signer.is_empty() { String::new() } else { format!("{}:", signer.replace('/', ":")) };
     let misnamed = || Flaw::new("a name for this signer's bundle", format!("it must start with `{prefix}`"));
     name::dns_subdomain(text.strip_prefix(&prefix).ok_or_else(misnamed)?)
-}
-
-pub(super) fn pod_certificate_request(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
-    let spec = object.field("spec");
-    signer_name(needed(spec, "signerName"));
-    for (name, uid) in [("podName", "podUID"), ("serviceAccountName", "serviceAccountUID"), ("nodeName", "nodeUID")] {
-        needed(spec, name).conforms(name::dns_subdomain, &NAME_FORMAT);
-        needed(spec, uid);
-    }
-    spec.field("maxExpirationSeconds").within(3600..=91 * 86400, &RANGE);
 }
 
 pub(crate) fn signer_name(signer: Cursor<'_>) -> Cursor<'_> {

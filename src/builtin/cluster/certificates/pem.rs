@@ -5,21 +5,23 @@ use crate::format::bytes;
 pub(super) struct Block {
     pub label: String,
     pub der: Vec<u8>,
+    pub has_headers: bool,
 }
 
 /// The well-formed blocks. Like the server, this passes over anything else.
 pub(super) fn blocks(text: &[u8]) -> impl Iterator<Item = Block> {
-    let mut open: Option<(&str, String)> = None;
+    let mut open: Option<(&str, String, bool)> = None;
     text.split(|&byte| byte == b'\n').filter_map(move |line| {
         let line = str::from_utf8(line).unwrap_or("?").trim_end();
         let marker = |start| line.strip_prefix(start)?.strip_suffix("-----");
         if let Some(label) = marker("-----BEGIN ") {
-            open = Some((label, String::new()));
+            open = Some((label, String::new(), false));
         } else if let Some(end) = marker("-----END ") {
-            let (label, body) = open.take().filter(|(label, _)| *label == end)?;
-            return Some(Block { label: label.to_owned(), der: bytes::decode(&body).ok()? });
-        } else if let Some((_, body)) = &mut open {
+            let (label, body, has_headers) = open.take().filter(|(label, ..)| *label == end)?;
+            return Some(Block { label: label.to_owned(), der: bytes::decode(&body).ok()?, has_headers });
+        } else if let Some((_, body, has_headers)) = &mut open {
             let is_header = body.is_empty() && line.contains(':');
+            *has_headers |= is_header;
             body.extend(line.split([' ', '\t']).filter(|_| !is_header));
         }
         None

@@ -1,6 +1,6 @@
 //! Endpoints.
 
-use crate::builtin::cluster::common::{named, needed, port_name, port_number, protocol, routable};
+use crate::builtin::cluster::common::{named, port_name, port_number, protocol, required, routable};
 use crate::cursor::Cursor;
 use crate::format::name;
 use crate::meta::{NAME_FORMAT, REQUIRED, Scoped, address};
@@ -18,14 +18,14 @@ fn subset(subset: Cursor<'_>) {
     let ports = subset.field("ports");
     for port in ports.items() {
         port_name(port, ports);
-        port_number(needed(port, "port"));
+        port_number(required(port, "port"));
         protocol(port.field("protocol").nonzero());
         port.field("appProtocol").conforms(name::qualified_name, &NAME_FORMAT);
     }
 }
 
 fn endpoint_address(endpoint: Cursor<'_>) {
-    let ip = needed(endpoint, "ip");
+    let ip = required(endpoint, "ip");
     routable(ip, address::ip_address(ip));
     endpoint.field("hostname").nonzero().conforms(name::dns_label, &NAME_FORMAT);
     endpoint.field("nodeName").conforms(name::dns_subdomain, &NAME_FORMAT);

@@ -1,6 +1,6 @@
 //! Node.
 
-use crate::builtin::cluster::common::{annotation, deprecated, named, needed, one_of_each_family};
+use crate::builtin::cluster::common::{annotation, deprecated, named, one_of_each_family, required};
 use crate::builtin::workloads;
 use crate::cursor::{Cursor, Scope, unique_by};
 use crate::document::{self, ValueKind};
@@ -28,9 +28,9 @@ pub(crate) fn node(object: Cursor<'_>) {
 
 fn taints(taints: Cursor<'_>) {
     for taint in taints.items() {
-        needed(taint, "key").conforms(name::qualified_name, &LABEL_KEY);
+        required(taint, "key").conforms(name::qualified_name, &LABEL_KEY);
         taint.field("value").conforms(name::label_value, &LABEL_VALUE);
-        needed(taint, "effect").one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"], &ALLOWED_VALUE);
+        required(taint, "effect").one_of(&["NoSchedule", "PreferNoSchedule", "NoExecute"], &ALLOWED_VALUE);
     }
     let keyed =
         taints.items().filter_map(|taint| Some(((taint.field("key").str()?, taint.field("effect").str()?), taint)));
@@ -60,7 +60,7 @@ fn status(status: Cursor<'_>) {
 fn avoided_pods(avoided: Cursor<'_>) {
     for entry in avoided.entry("preferAvoidPods").items() {
         let owner = entry.entry("podSignature").entry("podController").required(&REQUIRED);
-        needed(owner, "controller");
+        required(owner, "controller");
     }
 }
 

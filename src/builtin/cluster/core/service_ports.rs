@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 
 use super::service::{Type, misfit};
-use crate::builtin::cluster::common::{needed, port_name, port_number, protocol};
+use crate::builtin::cluster::common::{port_name, port_number, protocol, required};
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
 use crate::format::name;
@@ -49,7 +49,7 @@ pub(super) fn ports(spec: Cursor<'_>, service_type: Option<Type>) {
 }
 
 fn service_port(port: Cursor<'_>) {
-    port_number(needed(port, "port"));
+    port_number(required(port, "port"));
     protocol(port.field("protocol").nonzero());
     port_number(port.field("targetPort").nonzero()).conforms(name::port_name, &NAME_FORMAT);
     port.field("appProtocol").conforms(name::qualified_name, &NAME_FORMAT);

@@ -1,7 +1,7 @@
 //! The sources of a PersistentVolume. Most are those of a pod's volumes, with Secrets in any namespace.
 
 use super::volume::VOLUME_SOURCE;
-use crate::builtin::cluster::common::{csi_driver_name, needed};
+use crate::builtin::cluster::common::{csi_driver_name, required};
 use crate::builtin::workloads::{host_path, storage_plugin};
 use crate::cursor::Cursor;
 use crate::format::name;
@@ -50,14 +50,14 @@ pub(super) fn takes_mount_options(source: &str) -> bool {
 
 fn csi(source: Cursor<'_>) {
     csi_driver_name(source.field("driver"));
-    needed(source, "volumeHandle");
+    required(source, "volumeHandle");
     // The server does not check `nodeStageSecretRef`.
     for name in
         ["controllerPublishSecretRef", "controllerExpandSecretRef", "nodePublishSecretRef", "nodeExpandSecretRef"]
     {
         source.field(name).if_present(|secret| {
-            needed(secret, "name").conforms(name::dns_subdomain, &NAME_FORMAT);
-            needed(secret, "namespace").conforms(name::dns_label, &NAME_FORMAT);
+            required(secret, "name").conforms(name::dns_subdomain, &NAME_FORMAT);
+            required(secret, "namespace").conforms(name::dns_label, &NAME_FORMAT);
         });
     }
 }
@@ -66,10 +66,10 @@ fn csi(source: Cursor<'_>) {
 fn namespaces(name: &str, source: Cursor<'_>) {
     let secret = source.field("secretRef");
     match name {
-        "azureFile" if source.field("secretNamespace").is_present() => _ = needed(source, "secretNamespace"),
+        "azureFile" if source.field("secretNamespace").is_present() => _ = required(source, "secretNamespace"),
         "glusterfs" => _ = source.field("endpointsNamespace").conforms(name::dns_label, &NAME_FORMAT),
-        "cinder" | "storageos" if secret.is_present() => _ = needed(secret, "namespace"),
-        "iscsi" if secret.is_present() => _ = needed(secret, "name"),
+        "cinder" | "storageos" if secret.is_present() => _ = required(secret, "namespace"),
+        "iscsi" if secret.is_present() => _ = required(secret, "name"),
         _ => {}
     }
 }

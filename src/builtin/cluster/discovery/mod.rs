@@ -1,6 +1,6 @@
 //! The group `discovery.k8s.io`: EndpointSlice.
 
-use super::common::{DEPRECATED_SETTING, IP_FAMILY, family, named, needed, protocol, routable};
+use super::common::{DEPRECATED_SETTING, IP_FAMILY, family, named, protocol, required, routable};
 use crate::cursor::{Cursor, unique_by};
 use crate::format::{Flaw, ip, name};
 use crate::meta::address::{self, IP_ADDRESS};
@@ -8,7 +8,7 @@ use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, Scoped, TOO_MANY};
 
 pub(super) fn endpoint_slice(object: Cursor<'_>) {
     named(object, Scoped::Namespaced);
-    let address_type = needed(object, "addressType").one_of(&["IPv4", "IPv6", "FQDN"], &ALLOWED_VALUE);
+    let address_type = required(object, "addressType").one_of(&["IPv4", "IPv6", "FQDN"], &ALLOWED_VALUE);
     if address_type.is("FQDN") {
         address_type
             .report(&DEPRECATED_SETTING, "`FQDN` endpoints are deprecated")
@@ -27,7 +27,7 @@ pub(super) fn endpoint_slice(object: Cursor<'_>) {
 }
 
 fn endpoint(endpoint: Cursor<'_>, address_type: Cursor<'_>) {
-    for item in needed(endpoint, "addresses").max_items(100, &TOO_MANY).items() {
+    for item in required(endpoint, "addresses").max_items(100, &TOO_MANY).items() {
         endpoint_address(item, address_type);
     }
     endpoint.field("hostname").conforms(name::dns_label, &NAME_FORMAT);
@@ -59,7 +59,7 @@ fn hints(hints: Cursor<'_>, format: fn(&str) -> Result<(), Flaw>) {
     let hints = hints.max_items(8, &TOO_MANY);
     for hint in hints.items() {
         if format("").is_err() {
-            needed(hint, "name");
+            required(hint, "name");
         }
         hint.field("name").conforms(format, &NAME_FORMAT);
     }

@@ -1,6 +1,6 @@
 //! Event, in the group `events.k8s.io` and in the core group, which names its fields differently.
 
-use super::common::{named, needed};
+use super::common::{named, required};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
@@ -22,7 +22,7 @@ rules! {
 pub(super) fn event(object: Cursor<'_>) {
     named(object, Scoped::Namespaced);
     object.field("eventTime").required(&REQUIRED);
-    needed(object, "type").one_of(&["Normal", "Warning"], &ALLOWED_VALUE);
+    required(object, "type").one_of(&["Normal", "Warning"], &ALLOWED_VALUE);
     object.field("series").if_present(|series| {
         series.field("count").required(&REQUIRED).at_least(2, &RANGE);
         series.field("lastObservedTime").required(&REQUIRED);
@@ -51,9 +51,9 @@ pub(super) fn core_event(object: Cursor<'_>) {
 /// An Event with an `eventTime`.
 fn timed_event(object: Cursor<'_>, subject: Cursor<'_>, reporter: &'static str, text: &'static str) {
     cluster_scoped_subject(object, subject, &["default", "kube-system"]);
-    needed(object, reporter).conforms(name::qualified_name, &NAME_FORMAT);
+    required(object, reporter).conforms(name::qualified_name, &NAME_FORMAT);
     for name in ["reportingInstance", "action", "reason"] {
-        needed(object, name).max_len(128, &TOO_LONG);
+        required(object, name).max_len(128, &TOO_LONG);
     }
     object.field(text).max_len(1024, &TOO_LONG);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{MANDATORY_OBJECT, fixed_spec};
-use crate::builtin::cluster::common::{named, needed};
+use crate::builtin::cluster::common::{named, required};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::meta::{ALLOWED_VALUE, FORBIDDEN_FIELD, RANGE, REQUIRED, Scoped, example};
@@ -20,7 +20,7 @@ rules! {
 pub(crate) fn priority_level(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
-    let level = needed(spec, "type").one_of(&["Limited", "Exempt"], &ALLOWED_VALUE);
+    let level = required(spec, "type").one_of(&["Limited", "Exempt"], &ALLOWED_VALUE);
     let is_misnamed =
         level.is_present() && name.str_or("").is_some_and(|name| (name == "exempt") != level.is("Exempt"));
     let level = level.fail_if(is_misnamed, &MANDATORY_OBJECT, || {
@@ -52,7 +52,7 @@ fn limited(limited: Cursor<'_>) {
     shares(limited);
     limited.field("borrowingLimitPercent").at_least(0, &RANGE);
     let response = limited.field("limitResponse");
-    let response_type = needed(response, "type").one_of(&["Queue", "Reject"], &ALLOWED_VALUE);
+    let response_type = required(response, "type").one_of(&["Queue", "Reject"], &ALLOWED_VALUE);
     if response_type.is("Queue") {
         response.field("queuing").required(&REQUIRED).if_present(queuing);
     } else if response_type.is("Reject") {

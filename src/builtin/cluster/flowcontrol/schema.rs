@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{MANDATORY_OBJECT, fixed_spec};
-use crate::builtin::cluster::common::{named, needed};
+use crate::builtin::cluster::common::{named, required};
 use crate::cursor::Cursor;
 use crate::format::{Flaw, name};
 use crate::meta::{
@@ -21,9 +21,9 @@ pub(crate) fn flow_schema(object: Cursor<'_>) {
     precedence
         .fail_if(is_reserved, &MANDATORY_OBJECT, || "the precedence 1 is reserved for the schema `exempt`".into());
     spec.field("distinguisherMethod").if_present(|method| {
-        needed(method, "type").one_of(&["ByUser", "ByNamespace"], &ALLOWED_VALUE);
+        required(method, "type").one_of(&["ByUser", "ByNamespace"], &ALLOWED_VALUE);
     });
-    needed(spec.field("priorityLevelConfiguration"), "name").conforms(name::dns_subdomain, &NAME_FORMAT);
+    required(spec.field("priorityLevelConfiguration"), "name").conforms(name::dns_subdomain, &NAME_FORMAT);
     spec.field("rules").items().for_each(policy_rule);
     if let Some(fixed) = name.str().and_then(mandatory_spec) {
         fixed_spec(object, &fixed);
@@ -31,7 +31,7 @@ pub(crate) fn flow_schema(object: Cursor<'_>) {
 }
 
 fn policy_rule(rule: Cursor<'_>) {
-    needed(rule, "subjects").items().for_each(subject);
+    required(rule, "subjects").items().for_each(subject);
     let (resources, others) = (rule.field("resourceRules").nonzero(), rule.field("nonResourceRules").nonzero());
     rule.at_least_one_of(&[resources, others], &REQUIRED);
     resources.items().for_each(resource_rule);
@@ -40,7 +40,7 @@ fn policy_rule(rule: Cursor<'_>) {
 
 fn subject(subject: Cursor<'_>) {
     let kinds = [("ServiceAccount", "serviceAccount"), ("User", "user"), ("Group", "group")];
-    let kind = needed(subject, "kind").one_of(&kinds.map(|(kind, _)| kind), &ALLOWED_VALUE);
+    let kind = required(subject, "kind").one_of(&kinds.map(|(kind, _)| kind), &ALLOWED_VALUE);
     let Some((_, chosen)) = kinds.into_iter().find(|(name, _)| kind.is(name)) else { return };
     let mut others = kinds.into_iter().filter(|&(_, field)| field != chosen).map(|(_, field)| subject.field(field));
     if let Some(other) = others.find(|other| other.is_present()) {
@@ -53,18 +53,18 @@ fn subject(subject: Cursor<'_>) {
         return;
     }
     subject.field(chosen).required(&REQUIRED).if_present(|details| {
-        let name = needed(details, "name");
+        let name = required(details, "name");
         if kind.is("ServiceAccount") {
             name.only_if(!name.is("*")).conforms(name::dns_subdomain, &NAME_FORMAT);
-            needed(details, "namespace").conforms(name::dns_label, &NAME_FORMAT);
+            required(details, "namespace").conforms(name::dns_label, &NAME_FORMAT);
         }
     });
 }
 
 fn resource_rule(rule: Cursor<'_>) {
     verbs(rule);
-    wildcard_alone(needed(rule, "apiGroups"));
-    wildcard_alone(needed(rule, "resources"));
+    wildcard_alone(required(rule, "apiGroups"));
+    wildcard_alone(required(rule, "resources"));
     let namespaces = rule.field("namespaces").nonzero();
     if namespaces.is_absent() && rule.field("clusterScope").nonzero().is_absent() {
         namespaces.report_missing(&REQUIRED).help("list namespaces or `*`, or set `clusterScope: true`");
@@ -76,13 +76,13 @@ fn resource_rule(rule: Cursor<'_>) {
 
 fn non_resource_rule(rule: Cursor<'_>) {
     verbs(rule);
-    for url in wildcard_alone(needed(rule, "nonResourceURLs")).items().filter(|item| !item.is("*")) {
+    for url in wildcard_alone(required(rule, "nonResourceURLs")).items().filter(|item| !item.is("*")) {
         url.conforms(url_pattern, &VALUE_FORMAT);
     }
 }
 
 fn verbs(rule: Cursor<'_>) {
-    for verb in wildcard_alone(needed(rule, "verbs")).items() {
+    for verb in wildcard_alone(required(rule, "verbs")).items() {
         verb.one_of(VERBS, &ALLOWED_VALUE);
     }
 }

@@ -1,6 +1,6 @@
 //! IPAddress and ServiceCIDR, which record the addresses of Services.
 
-use crate::builtin::cluster::common::{named, needed, one_of_each_family};
+use crate::builtin::cluster::common::{named, one_of_each_family, required};
 use crate::cursor::Cursor;
 use crate::format::{ip, name};
 use crate::meta::address::{self, IP_ADDRESS};
@@ -20,14 +20,14 @@ pub(crate) fn ip_address(object: Cursor<'_>) {
 
 fn parent_reference(parent: Cursor<'_>) {
     parent.field("group").nonzero().conforms(name::dns_subdomain, &NAME_FORMAT);
-    for part in [needed(parent, "resource"), needed(parent, "name"), parent.field("namespace")] {
+    for part in [required(parent, "resource"), required(parent, "name"), parent.field("namespace")] {
         part.conforms(name::path_segment, &NAME_FORMAT);
     }
 }
 
 pub(crate) fn service_cidr(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
-    one_of_each_family(needed(object.field("spec"), "cidrs"), |item| {
+    one_of_each_family(required(object.field("spec"), "cidrs"), |item| {
         let range = address::parsed(item, ip::subnet)?;
         address::standard_spelling(item, range, &IP_ADDRESS);
         Some(range.address)

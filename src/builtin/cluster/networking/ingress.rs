@@ -1,6 +1,6 @@
 //! Ingress and IngressClass.
 
-use crate::builtin::cluster::common::{agree, annotation, deprecated, named, needed, port_number};
+use crate::builtin::cluster::common::{agree, annotation, deprecated, named, port_number, required};
 use crate::builtin::cluster::core::service::service_name;
 use crate::cursor::Cursor;
 use crate::finding::rules;
@@ -51,7 +51,7 @@ fn rule(rule: Cursor<'_>) {
     written
         .must_be(!written.str().is_some_and(is_address), &INGRESS_HOST, || "a DNS name".into())
         .conforms(host, &INGRESS_HOST);
-    rule.field("http").if_present(|http| needed(http, "paths").items().for_each(http_path));
+    rule.field("http").if_present(|http| required(http, "paths").items().for_each(http_path));
 }
 
 fn host(text: &str) -> Result<(), Flaw> {
@@ -61,7 +61,7 @@ fn host(text: &str) -> Result<(), Flaw> {
 fn http_path(entry: Cursor<'_>) {
     let path_type = entry.field("pathType").required(&REQUIRED);
     match path_type.one_of(&["Exact", "Prefix", "ImplementationSpecific"], &ALLOWED_VALUE).str() {
-        Some("Exact" | "Prefix") => needed(entry, "path").conforms(plain_path, &INGRESS_PATH),
+        Some("Exact" | "Prefix") => required(entry, "path").conforms(plain_path, &INGRESS_PATH),
         _ => entry.field("path").nonzero().conforms(absolute_path, &INGRESS_PATH),
     };
     backend(entry.field("backend"));
@@ -88,7 +88,7 @@ fn backend(backend: Cursor<'_>) {
 }
 
 fn service_backend(service: Cursor<'_>) {
-    needed(service, "name").conforms(service_name(service), &NAME_FORMAT);
+    required(service, "name").conforms(service_name(service), &NAME_FORMAT);
     let port = service.field("port");
     let (number, name) = (port.field("number").nonzero(), port.field("name").nonzero());
     port.exactly_one_of(&[number, name], &EXCLUSIVE_FIELDS);
@@ -98,14 +98,14 @@ fn service_backend(service: Cursor<'_>) {
 
 fn object_reference(reference: Cursor<'_>) {
     reference.field("apiGroup").conforms(name::dns_subdomain, &NAME_FORMAT);
-    needed(reference, "kind").conforms(name::path_segment, &NAME_FORMAT);
-    needed(reference, "name").conforms(name::path_segment, &NAME_FORMAT);
+    required(reference, "kind").conforms(name::path_segment, &NAME_FORMAT);
+    required(reference, "name").conforms(name::path_segment, &NAME_FORMAT);
 }
 
 pub(crate) fn ingress_class(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     let spec = object.field("spec");
-    needed(spec, "controller").max_len(250, &TOO_LONG).conforms(name::domain_prefixed_path, &VALUE_FORMAT);
+    required(spec, "controller").max_len(250, &TOO_LONG).conforms(name::domain_prefixed_path, &VALUE_FORMAT);
     spec.field("parameters").if_present(class_parameters);
 }
 

@@ -1,6 +1,6 @@
 //! NetworkPolicy.
 
-use crate::builtin::cluster::common::{named, needed, port_number, protocol};
+use crate::builtin::cluster::common::{named, port_number, protocol, required};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
@@ -57,7 +57,7 @@ fn peer(peer: Cursor<'_>) {
 }
 
 fn ip_block(block: Cursor<'_>) {
-    let cidr = needed(block, "cidr");
+    let cidr = required(block, "cidr");
     let whole = address::ip_range(cidr);
     for item in block.field("except").items() {
         let (Some(part), Some(whole)) = (address::ip_range(item), whole) else { continue };

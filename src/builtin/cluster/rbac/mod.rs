@@ -1,6 +1,6 @@
 //! The group `rbac.authorization.k8s.io`: roles and their bindings.
 
-use super::common::needed;
+use super::common::required;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
@@ -32,7 +32,7 @@ pub(super) fn role(object: Cursor<'_>, scoped: Scoped) {
 pub(super) fn cluster_role(object: Cursor<'_>) {
     role(object, Scoped::Cluster);
     let aggregation = object.field("aggregationRule");
-    aggregation.if_present(|rule| needed(rule, "clusterRoleSelectors").items().for_each(meta::label_selector));
+    aggregation.if_present(|rule| required(rule, "clusterRoleSelectors").items().for_each(meta::label_selector));
 }
 
 fn policy_rule(rule: Cursor<'_>, scoped: Scoped) {
@@ -64,13 +64,13 @@ pub(super) fn binding(object: Cursor<'_>, scoped: Scoped) {
 fn role_ref(reference: Cursor<'_>, scoped: Scoped) {
     let kinds: &[&str] = if scoped == Scoped::Cluster { &["ClusterRole"] } else { &["Role", "ClusterRole"] };
     reference.field("apiGroup").nonzero().one_of(&[GROUP], &ALLOWED_VALUE);
-    needed(reference, "kind").one_of(kinds, &ALLOWED_VALUE);
-    needed(reference, "name").conforms(name::path_segment, &NAME_FORMAT);
+    required(reference, "kind").one_of(kinds, &ALLOWED_VALUE);
+    required(reference, "name").conforms(name::path_segment, &NAME_FORMAT);
 }
 
 fn subject(subject: Cursor<'_>, scoped: Scoped) {
-    let (name, group) = (needed(subject, "name"), subject.field("apiGroup").nonzero());
-    let kind = needed(subject, "kind").one_of(&["ServiceAccount", "User", "Group"], &ALLOWED_VALUE);
+    let (name, group) = (required(subject, "name"), subject.field("apiGroup").nonzero());
+    let kind = required(subject, "kind").one_of(&["ServiceAccount", "User", "Group"], &ALLOWED_VALUE);
     if kind.is("ServiceAccount") {
         name.conforms(name::dns_subdomain, &NAME_FORMAT);
         group.forbidden("for a ServiceAccount, which is in the core group", &SUBJECT);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::builtin::cluster::common::{named, needed};
+use crate::builtin::cluster::common::{named, required};
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::format::name;
@@ -15,7 +15,7 @@ const PARAMETERS_LIMIT: usize = 256 * 1024;
 
 pub(crate) fn storage_class(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
-    provisioner(needed(object, "provisioner"));
+    provisioner(required(object, "provisioner"));
     parameters(object.field("parameters"));
     object.field("reclaimPolicy").nonzero().one_of(&["Delete", "Retain"], &ALLOWED_VALUE);
     object.field("volumeBindingMode").one_of(&["Immediate", "WaitForFirstConsumer"], &ALLOWED_VALUE);
@@ -28,7 +28,7 @@ pub(crate) fn storage_class(object: Cursor<'_>) {
 
 pub(crate) fn volume_attributes_class(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
-    provisioner(needed(object, "driverName"));
+    provisioner(required(object, "driverName"));
     parameters(object.field("parameters").nonempty().required(&REQUIRED));
 }
 
@@ -47,10 +47,10 @@ fn parameters(parameters: Cursor<'_>) {
 }
 
 fn topology_term(term: Cursor<'_>) {
-    let expressions = needed(term, "matchLabelExpressions");
+    let expressions = required(term, "matchLabelExpressions");
     for expression in expressions.items() {
-        deprecated_node_label(needed(expression, "key").conforms(name::qualified_name, &LABEL_KEY));
-        let values = needed(expression, "values").items().filter_map(|value| Some((value.str_or("")?, value)));
+        deprecated_node_label(required(expression, "key").conforms(name::qualified_name, &LABEL_KEY));
+        let values = required(expression, "values").items().filter_map(|value| Some((value.str_or("")?, value)));
         unique_by(values, &DUPLICATE_ITEM, |value| format!("{} is used twice", value.shown()));
     }
     unique(expressions.items().map(|expression| expression.field("key")), &DUPLICATE_ITEM);

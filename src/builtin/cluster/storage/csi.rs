@@ -1,6 +1,6 @@
 //! The kinds through which CSI drivers work.
 
-use crate::builtin::cluster::common::{csi_driver_name, named, needed};
+use crate::builtin::cluster::common::{csi_driver_name, named, required};
 use crate::builtin::cluster::core::volume::inline_volume_spec;
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::{Cursor, unique, unique_by};
@@ -40,7 +40,7 @@ pub(crate) fn node(object: Cursor<'_>) {
 
 fn node_driver(driver: Cursor<'_>) {
     csi_driver_name(driver.field("name"));
-    needed(driver, "nodeID").max_len(256, &TOO_LONG);
+    required(driver, "nodeID").max_len(256, &TOO_LONG);
     driver.field("allocatable").field("count").at_least(0, &RANGE);
     let keys = driver.field("topologyKeys");
     for key in keys.items() {
@@ -51,7 +51,7 @@ fn node_driver(driver: Cursor<'_>) {
 
 pub(crate) fn storage_capacity(object: Cursor<'_>) {
     named(object, Scoped::Namespaced);
-    needed(object, "storageClassName").conforms(name::dns_subdomain, &NAME_FORMAT);
+    required(object, "storageClassName").conforms(name::dns_subdomain, &NAME_FORMAT);
     let capacity = object.field("capacity");
     capacity.must_be(!capacity.quantity().is_some_and(Quantity::is_negative), &RANGE, || "0 or more".into());
 
@@ -65,7 +65,7 @@ pub(crate) fn volume_attachment(object: Cursor<'_>) {
     named(object, Scoped::Cluster);
     let spec = object.field("spec");
     csi_driver_name(spec.field("attacher"));
-    needed(spec, "nodeName").conforms(name::dns_subdomain, &NAME_FORMAT);
+    required(spec, "nodeName").conforms(name::dns_subdomain, &NAME_FORMAT);
 
     let source = spec.field("source");
     let (volume, inline) = (source.field("persistentVolumeName"), source.field("inlineVolumeSpec"));

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::files::{VOLUME_PATH, descending_path, without_parent_steps};
-use super::volumes::{Volume, Volumes};
+use super::volumes::Volumes;
 use crate::builtin::workloads::fields::{required, set_fields};
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
@@ -29,10 +29,8 @@ rules! {
 }
 
 pub(super) fn mounts(mounts: Cursor<'_>, container: Cursor<'_>, volumes: &Volumes<'_>) {
-    let paths = mounts.items().filter_map(|item| {
-        if matches!(volumes.named(required(item, "name")), Some(Volume::Dropped)) {
-            return None;
-        }
+    let paths = mounts.items().filter(|item| !volumes.drops(*item)).filter_map(|item| {
+        volumes.named(required(item, "name"));
         mount_options(item, container);
         let path = required(item, "mountPath");
         Some((path.str()?, path))
@@ -78,8 +76,8 @@ fn recursive_read_only(mode: Cursor<'_>, mount: Cursor<'_>) {
 }
 
 pub(super) fn devices(devices: Cursor<'_>, container: Cursor<'_>, volumes: &Volumes<'_>) {
-    let mounts = container.field("volumeMounts");
-    let values_of = |field| mounts.items().filter_map(|mount| mount.field(field).str()).collect::<HashSet<_>>();
+    let mounts = container.field("volumeMounts").items().filter(|item| !volumes.drops(*item));
+    let values_of = |field| mounts.clone().filter_map(|mount| mount.field(field).str()).collect::<HashSet<_>>();
     let (mounted_volumes, mount_paths) = (values_of("name"), values_of("mountPath"));
     for device in devices.items() {
         let name = required(device, "name");

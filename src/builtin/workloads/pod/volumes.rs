@@ -4,13 +4,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::containers::PULL_POLICIES;
 use super::{Owner, files, storage_plugins};
-use crate::builtin::cluster::claim_spec;
+use crate::builtin::cluster::{claim_spec, claim_template_metadata, csi_driver_name};
 use crate::builtin::workloads::fields::{required, set_fields};
 use crate::cursor::Cursor;
 use crate::document::ValueKind;
 use crate::finding::rules;
-use crate::format::name::{dns_label, dns_subdomain, in_any_case};
-use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG};
+use crate::format::name::{dns_label, dns_subdomain};
+use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED};
 use crate::wording::{did_you_mean, quote};
 
 rules! {
@@ -61,6 +61,8 @@ impl Volume<'_> {
 #[derive(Default)]
 pub(super) struct Volumes<'a> {
     by_name: HashMap<&'a str, Volume<'a>>,
+    /// The server removes every mount of these names, even if another volume has one of them too.
+    dropped: HashSet<&'a str>,
     /// Some name is unknown, so any reference may be to that one.
     is_open: bool,
 }
@@ -78,6 +80,10 @@ impl<'a> Volumes<'a> {
                 .maybe_help(did_you_mean(name, candidates));
         }
         volume
+    }
+
+    pub fn drops(&self, mount: Cursor<'_>) -> bool {
+        !self.dropped.is_empty() && mount.field("name").str_or("").is_some_and(|name| self.dropped.contains(name))
     }
 
     fn add(&mut self, name: Cursor<'a>, volume: Volume<'a>) {
@@ -104,10 +110,12 @@ pub(super) fn volumes<'a>(list: Cursor<'a>, owner: Owner<'a>) -> Volumes<'a> {
     }
     for item in list.items() {
         let name = item.field("name").str().unwrap_or_default();
-        if matches!(volumes.by_name.get(name), Some(Volume::FromClaimTemplate)) {
+        if !item.version_at_least(35) && item.field("image").is_present() {
+            volumes.is_open |= item.field("name").is_unknown();
+            volumes.dropped.insert(name);
+            volumes.by_name.entry(name).or_insert(Volume::Dropped);
+        } else if matches!(volumes.by_name.get(name), Some(Volume::FromClaimTemplate)) {
             // A claim template takes its place.
-        } else if !item.version_at_least(35) && item.field("image").is_present() {
-            volumes.by_name.insert(name, Volume::Dropped);
         } else {
             volumes.add(volume_name(item), Volume::Listed(item));
             volume(item, owner);
@@ -167,7 +175,7 @@ pub(in crate::builtin) fn host_path(source: Cursor<'_>) {
 }
 
 fn csi(source: Cursor<'_>) {
-    required(source, "driver").max_len(63, &TOO_LONG).conforms(|name| in_any_case(name, dns_subdomain), &NAME_FORMAT);
+    csi_driver_name(source.field("driver"));
     source.field("nodePublishSecretRef").if_present(|secret| {
         required(secret, "name").conforms(dns_subdomain, &NAME_FORMAT);
     });
@@ -181,19 +189,7 @@ fn image(source: Cursor<'_>, owner: Owner<'_>) {
 }
 
 fn claim_template(template: Cursor<'_>) {
-    for (name, value) in set_fields(template.field("metadata")) {
-        match name {
-            "labels" => meta::labels(value),
-            "annotations" => meta::annotations(value),
-            _ => {
-                // Unlike the other fields, these count even when they are zero or empty.
-                let is_kept =
-                    matches!(name, "deletionGracePeriodSeconds" | "finalizers" | "ownerReferences" | "managedFields");
-                let value = if is_kept { value } else { value.nonzero() };
-                value.forbidden("here: a claim template has only labels and annotations", &FORBIDDEN_FIELD);
-            }
-        }
-    }
+    claim_template_metadata(template.field("metadata"));
     claim_spec(template.field("spec"));
 }
 
