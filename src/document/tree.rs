@@ -99,6 +99,8 @@ pub(crate) enum Oddity {
     UnreadText,
     /// A value that is no longer YAML once its placeholders are filled in.
     BrokenByValue,
+    /// The first value whose placeholders pass a limit.
+    PastFillingLimit,
 }
 
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.

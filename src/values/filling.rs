@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Values;
 use super::files::is_ciphertext;
-use super::placeholder::{self, Substitution};
+use super::placeholder::{self, Room, Substitution};
 use crate::document::{self, Builder, Node, Oddity, Span, Step, Style, Tree, ValueKind};
 use crate::finding::{Finding, Region};
 
@@ -29,8 +29,9 @@ impl Filling {
         if !(substitutes || decrypts) || document::bypasses_kubectl(root) {
             return None;
         }
-        let substitution = Substitution { values: &self.values, takes_defaults: !self.placeholders };
-        let mut filler = Filler { decrypts, builder: Builder::derive(tree), has_changed: false };
+        let room = &Room::default();
+        let substitution = Substitution { values: &self.values, takes_defaults: !self.placeholders, room };
+        let mut filler = Filler { decrypts, builder: Builder::derive(tree), has_changed: false, is_past_limit: false };
         filler.builder.keep_oddities(tree);
         filler.write(root, substitutes.then_some(substitution));
         filler.has_changed.then(|| filler.builder.finish())
@@ -66,6 +67,7 @@ struct Filler {
     decrypts: bool,
     builder: Builder,
     has_changed: bool,
+    is_past_limit: bool,
 }
 
 impl Filler {
@@ -84,6 +86,10 @@ impl Filler {
                 Some(text) if is_written_plain(node.text()) => self.reparse(node, &text),
                 Some(text) => self.string(&text, node.span()),
             },
+        }
+        if !self.is_past_limit && substitution.is_some_and(|substitution| substitution.room.is_exceeded()) {
+            self.is_past_limit = true;
+            self.builder.note(Oddity::PastFillingLimit, node.span());
         }
     }
 

@@ -1,5 +1,6 @@
 //! Findings about the text of a document, as read and as filled in.
 
+use super::placeholder::{DEEPEST, MOST_MIB};
 use crate::document::{Oddity, Tree};
 use crate::finding::{Finding, Region, rules};
 
@@ -25,6 +26,12 @@ rules! {
         1,
         "# validate --set HOST=*.example.com\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: site}\ndata:\n  host: \"${HOST}\"\n",
     );
+
+    /// At most 16 placeholders stand within each other, and at most 32 MiB of text is filled into one document.
+    PLACEHOLDER_LIMIT = Error("placeholder-limit", 1, concat!(
+        "# validate --placeholders\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: site}\ndata:\n",
+        "  host: ${A=${B=${C=${D=${E=${F=${G=${H=${I=${J=${K=${L=${M=${N=${O=${P=${Q}}}}}}}}}}}}}}}}}\n",
+    ));
 }
 
 /// Reports what is amiss with the text of `tree`. Ask the filled tree, if there is one.
@@ -39,6 +46,10 @@ pub(crate) fn oddities(tree: &Tree) -> impl Iterator<Item = Finding> {
                 Finding::new(&UNREAD_TEXT, "the document has ended, so kubectl ignores the text from here on")
                     .with_help("put `---` before a new document, or indent this like the document's first line")
             }
+            Oddity::PastFillingLimit => Finding::new(
+                &PLACEHOLDER_LIMIT,
+                format!("placeholders pass the limit of {DEEPEST} within each other, or of {MOST_MIB} MiB filled in"),
+            ),
             Oddity::BrokenByValue => {
                 Finding::new(&SUBSTITUTION_SYNTAX, "with its placeholders filled in, this is no longer valid YAML")
                     .with_help("Flux drops quotes around a placeholder, so make them part of the variable's value")

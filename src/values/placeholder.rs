@@ -1,18 +1,40 @@
 //! `${VAR}` and its relatives, as Flux substitutes them.
 
+use std::cell::Cell;
+
 use super::Values;
 
 /// Placeholders within placeholders.
-const DEEPEST: usize = 16;
-/// A longer result would not fit into any object.
-const LONGEST_RESULT: usize = 4 << 20;
+pub(super) const DEEPEST: usize = 16;
+/// The text that may be filled into one document.
+pub(super) const MOST_MIB: usize = 32;
 /// Longer ones come first.
 const OPERATORS: [&str; 19] =
     [":=", ":-", ":?", ":+", "=", "-", ":", "^^", "^", ",,", ",", "##", "#", "%%", "%", "//", "/#", "/%", "/"];
 
 /// Whether `text` has a placeholder that is not escaped.
 pub(super) fn occurs_in(text: &str) -> bool {
-    Substitution { values: &Values::default(), takes_defaults: false }.apply(text).is_none()
+    Substitution { values: &Values::default(), takes_defaults: false, room: &Room::default() }.apply(text).is_none()
+}
+
+/// The bytes that may still be filled into a document. `None` once it has passed a limit.
+pub(super) struct Room(Cell<Option<usize>>);
+
+impl Default for Room {
+    fn default() -> Self {
+        Self(Cell::new(Some(MOST_MIB << 20)))
+    }
+}
+
+impl Room {
+    pub fn is_exceeded(&self) -> bool {
+        self.0.get().is_none()
+    }
+
+    fn take(&self, bytes: usize) -> Option<()> {
+        self.0.set(self.0.get().and_then(|left| left.checked_sub(bytes)));
+        self.0.get().map(drop)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -20,6 +42,7 @@ pub(super) struct Substitution<'v> {
     pub values: &'v Values,
     /// Whether a variable without a value is known to have none, so that its default holds.
     pub takes_defaults: bool,
+    pub room: &'v Room,
 }
 
 impl Substitution<'_> {
@@ -36,7 +59,7 @@ impl Substitution<'_> {
             result.push_str(&rest[..end]);
             *rest = &rest[end..];
             if let Some(head) = Head::take(rest) {
-                match self.placeholder(head, rest, depth).filter(|_| result.len() < LONGEST_RESULT) {
+                match self.placeholder(head, rest, depth) {
                     Some(value) => result.push_str(&value),
                     None => is_known = false,
                 }
@@ -52,6 +75,7 @@ impl Substitution<'_> {
     fn placeholder(self, head: Head<'_>, rest: &mut &str, depth: usize) -> Option<String> {
         if depth == DEEPEST {
             *rest = "";
+            self.room.0.set(None);
             return None;
         }
         let divider = match head.operator {
@@ -66,13 +90,20 @@ impl Substitution<'_> {
         }
         take(rest, '}').then_some(())?;
         // Flux removes the line breaks from every value.
-        let value = self.values.get(head.name).map(|value| value.replace('\n', ""));
+        let value = self.values.get(head.name);
+        self.room.take(value.map_or(0, str::len))?;
+        let value = value.map(|value| value.replace('\n', ""));
         match (head.operator, value) {
             (":=" | ":-" | "=" | "-", None) => first.filter(|_| self.takes_defaults),
             (":=" | ":-" | "=", Some(value)) if value.is_empty() => first,
             ("", value) if head.is_length => Some(value?.len().to_string()),
             ("" | ":=" | ":-" | "=" | "-", value) => value,
-            (operator, value) => transform(&value?, operator, &first?, &second?),
+            (operator, value) => {
+                let (value, first, second) = (value?, first?, second?);
+                let copies = if operator == "//" { value.matches(&first).count() } else { 1 };
+                self.room.take(copies.saturating_mul(second.len()))?;
+                transform(&value, operator, &first, &second)
+            }
         }
     }
 }
@@ -103,7 +134,7 @@ fn take(rest: &mut &str, expected: char) -> bool {
 
 /// `None` for what we do not work out, such as a pattern with wildcards.
 fn transform(value: &str, operator: &str, first: &str, second: &str) -> Option<String> {
-    if first.contains(['*', '?', '[', '\\']) || value.len().saturating_mul(second.len()) > LONGEST_RESULT {
+    if first.contains(['*', '?', '[', '\\']) {
         return None;
     }
     let (initial, tail) = value.split_at(value.chars().next().map_or(0, char::len_utf8));

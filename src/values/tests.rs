@@ -118,3 +118,14 @@ fn reads_each_kind_of_file() {
         assert!(Values::default().add_file(file.as_bytes()).unwrap_err().starts_with("line 2: "), "{file}");
     }
 }
+
+#[test]
+fn filling_stops_at_the_limit_of_a_document() {
+    let filling = with_values(&format!("A={}", "a".repeat(3000)));
+    let filled = filling.apply(&tree(&"- ${A//a/${A}}\n".repeat(5))).unwrap();
+    let lengths: Vec<_> = filled.root().items().map(|item| item.as_str().map(str::len)).collect();
+    assert_eq!(lengths, [Some(9_000_000), Some(9_000_000), Some(9_000_000), None, None]);
+    let found: Vec<_> =
+        oddities(&filled).map(|finding| (finding.rule().to_owned(), finding.position().line())).collect();
+    assert_eq!(found, [("placeholder-limit".to_owned(), 4)]);
+}
