@@ -69,12 +69,21 @@ pub(crate) struct Batches<R> {
     origin: Position,
     /// `None` before the first batch.
     syntax: Option<Syntax>,
+    /// The stream starts with a brace, but is not one of JSON values.
+    has_only_separators: bool,
 }
 
 impl<R: Read> Batches<R> {
     pub fn new(reader: R) -> Self {
         let (decoder, pending) = Default::default();
-        Self { reader: Some(reader), decoder, pending, origin: Position::START, syntax: None }
+        Self {
+            reader: Some(reader),
+            decoder,
+            pending,
+            origin: Position::START,
+            syntax: None,
+            has_only_separators: false,
+        }
     }
 
     /// Reads until a batch is complete.
@@ -87,9 +96,14 @@ impl<R: Read> Batches<R> {
             if is_last {
                 return Ok(self.cut(self.pending.len(), syntax));
             }
-            if let Some((end, next)) = split::last_cut(&self.pending, seen.saturating_sub(OVERLAP), syntax) {
-                (self.reader, self.syntax) = (Some(reader), Some(next));
-                return Ok(self.cut(end, syntax));
+            let boundaries = if self.has_only_separators { Syntax::Yaml } else { syntax };
+            if let Some((end, next)) = split::last_cut(&self.pending, seen.saturating_sub(OVERLAP), boundaries) {
+                let turns_to_json = next == Syntax::OnlyJson && syntax != next;
+                self.has_only_separators = turns_to_json && !split::starts_with_two_json_values(&self.pending[..end]);
+                if !self.has_only_separators {
+                    (self.reader, self.syntax) = (Some(reader), Some(next));
+                    return Ok(self.cut(end, syntax));
+                }
             }
             if self.pending.len() > limits::DOCUMENT_BYTES {
                 self.pending = self.pending[..OVERLAP].to_vec();

@@ -78,6 +78,13 @@ pub(super) fn last_cut(bytes: &[u8], from: usize, syntax: Syntax) -> Option<(usi
     is_settled.then_some((last, Syntax::OnlyJson))
 }
 
+/// Whether a stream that starts with `bytes` is JSON to its end. If not, what looks like a boundary may be text.
+pub(super) fn starts_with_two_json_values(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let length = |text: &str| json::parse_first(text, Position::START).map(|tree| tree.source().len());
+    length(&text).and_then(|first| length(&text[first..])).is_ok()
+}
+
 /// Parses the documents of a text one by one.
 pub(super) struct Documents<'a> {
     rest: &'a str,

@@ -223,3 +223,11 @@ fn a_template_may_start_with_a_directive() {
     }
     assert_eq!(read("%YAML 1.1\n---\n"), [Err((1, 1))]);
 }
+
+#[test]
+fn json_within_a_string_of_a_long_yaml_document_is_no_boundary() {
+    let text = format!("{{log: '{}'}}", r#"{"a": 1} "#.repeat(20_000));
+    let batches: Vec<_> = Batches::new(text.as_bytes()).map(Result::unwrap).collect();
+    let documents: Vec<_> = batches.iter().flat_map(Batch::documents).map(outcome).collect();
+    assert!(documents == read(&text) && matches!(documents[..], [Ok(_)]));
+}
