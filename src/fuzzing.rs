@@ -77,9 +77,15 @@ pub fn cron(text: &str) {
     _ = format::cron::schedule(text);
 }
 
-/// The translator from Go's regular expressions.
-pub fn pattern(text: &str) {
-    _ = format::pattern::compile(text).map(|pattern| pattern.is_match(text));
+/// The translator from Go's regular expressions, and our matcher against the automaton. The last line is the text.
+pub fn pattern(input: &str) {
+    let (go, text) = input.rsplit_once('\n').unwrap_or((input, input));
+    let Ok(pattern) = format::pattern::compile(go) else { return };
+    let search = |text: &str| pattern.search(text, &mut 1_000_000);
+    let cold = search(text);
+    // So much text makes a small pattern worth an automaton.
+    search(&"x".repeat(20_000));
+    assert_eq!(search(text), cold);
 }
 
 /// Reading a path of a rule file, and following it.

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 const LONGEST_QUOTE: usize = 70;
-/// Comparing two texts takes the product of their lengths.
-const LONGEST_MISSPELLING: usize = 100;
+/// No name that is worth suggesting is longer.
+const LONGEST_MISSPELLING: usize = 320;
 
 /// A user's text between backticks, on one line and shortened.
 pub(crate) fn quote(text: &str) -> String {
@@ -53,26 +53,35 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 
 /// The candidate that `written` is most likely a misspelling of.
 pub(crate) fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    if written.len() > LONGEST_MISSPELLING {
-        return None;
-    }
-    let lower = written.trim().to_lowercase();
-    let own_letters = letters(&lower);
-    let tolerance = (lower.len() / 3).clamp(1, 3);
+    let trimmed = Some(written).filter(|written| written.len() <= LONGEST_MISSPELLING)?.trim();
+    let tolerance = (trimmed.len() / 3).clamp(1, 3).min(trimmed.len().checked_sub(1)?);
     candidates
         .into_iter()
-        .filter(|candidate| *candidate != written && candidate.len().abs_diff(lower.len()) <= tolerance)
-        // An edit adds at most one letter and removes at most one, which rules out most candidates cheaply.
-        .filter(|candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * tolerance)
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance && distance < lower.len())
-        .min()
-        .map(|(_, candidate)| candidate)
+        .filter(|candidate| *candidate != written && candidate.len().abs_diff(trimmed.len()) <= tolerance.max(1))
+        .filter(|candidate| is_within(tolerance, trimmed, candidate))
+        .min_by_key(|&candidate| {
+            ((0..tolerance).take_while(|&edits| !is_within(edits, trimmed, candidate)).count(), candidate)
+        })
 }
 
-/// A bit for each ASCII character in `text`, whatever its case.
-fn letters(text: &str) -> u128 {
-    text.bytes().filter(u8::is_ascii).fold(0, |bits, byte| bits | 1 << byte.to_ascii_lowercase())
+/// Whether so many characters added, dropped, replaced or swapped make one text the other, whatever its case.
+///
+/// A full table of distances took a millisecond a finding on long, similar names. This gives up early.
+pub(crate) fn is_within(edits: usize, one: &str, other: &str) -> bool {
+    let same = |a: Option<char>, b: Option<char>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(&b));
+    let (mut one, mut other) = (one.chars(), other.chars());
+    loop {
+        let before = (one.as_str(), other.as_str());
+        let (a, b) = (one.next(), other.next());
+        if same(a, b) {
+            continue;
+        }
+        let Some(fewer) = edits.checked_sub(1).filter(|_| a.or(b).is_some()) else { return a.or(b).is_none() };
+        let after = (one.as_str(), other.as_str());
+        let swapped = (same(a, other.next()) && same(b, one.next())).then_some((one.as_str(), other.as_str()));
+        let mut rests = [after, (before.0, after.1), (after.0, before.1)].into_iter().chain(swapped);
+        return rests.any(|(one, other)| is_within(fewer, one, other));
+    }
 }
 
 /// "did you mean `x`?", if some candidate is close.
@@ -91,10 +100,20 @@ mod tests {
     }
 
     #[test]
+    fn edits_are_counted_as_a_full_table_counts_them() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut word = || (0..random.usize(..7)).map(|_| ['a', 'b', 'é'][random.usize(..3)]).collect::<String>();
+        for edits in (0..=3).cycle().take(20_000) {
+            let (one, other) = (word(), word());
+            assert_eq!(is_within(edits, &one, &other), strsim::osa_distance(&one, &other) <= edits, "{one} {other}");
+        }
+    }
+
+    #[test]
     fn suggests_only_what_is_close() {
         assert_eq!(closest("imagee", ["name", "image"]), Some("image"));
         assert_eq!(closest("NODEPORT", ["NodePort"]), Some("NodePort"));
         assert_eq!(closest("colour", ["name", "image"]), None);
-        assert_eq!(closest(&"a".repeat(200), ["a".repeat(201).as_str()]), None);
+        assert_eq!(closest(&"a".repeat(400), ["a".repeat(401).as_str()]), None);
     }
 }

@@ -195,7 +195,7 @@ impl Wanted<'_> {
 fn is_slip(written: &str, known: &str) -> bool {
     let same_capitals = || written.matches(char::is_uppercase).eq(known.matches(char::is_uppercase));
     written.eq_ignore_ascii_case(known)
-        || (written.len().abs_diff(known.len()) <= 1 && same_capitals() && strsim::osa_distance(written, known) == 1)
+        || (written.len().abs_diff(known.len()) <= 1 && same_capitals() && wording::is_within(1, written, known))
 }
 
 fn advice(end: &Retirement, kind: &str) -> String {

@@ -103,7 +103,7 @@ impl<'v, 'a> Stray<'v, 'a> {
             |field: Type<'_>| matches!(field.shape(), Shape::Array | Shape::Object) == self.value.is_collection();
         self.visit.node.get(field).is_none()
             && self.visit.expected.field(field).is_none_or(fits)
-            && strsim::osa_distance(&field.to_lowercase(), &self.name.to_lowercase()) <= 1
+            && wording::is_within(1, field, self.name)
     }
 
     /// The few absent fields that start or end with the name, or that it starts with.
