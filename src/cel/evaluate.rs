@@ -53,7 +53,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         match expr {
             Expr::Constant(constant) => Ok(constant.into()),
             Expr::Local(index) => self.locals.get(*index).map_or(Err(Failure::Unknown), Value::read),
-            Expr::Global(name) => self.bindings.global(name),
+            Expr::Global(name) => self.bindings.global(name).cloned(),
             Expr::Lazy(name) => self.bindings.lazy(name, self.budget),
             Expr::Unavailable(what) => Err(Failure::needs(what)),
             Expr::Access(operands, access) => self.access(operands, *access),
@@ -92,21 +92,20 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn access(&mut self, [container, key]: &'a [Expr; 2], access: Access) -> Outcome<'a> {
-        let (container, is_optional) = match self.evaluate(container)? {
-            Value::Optional(inner) => (inner.as_deref().cloned(), true),
-            container => (Some(container), access == Access::Optional),
+    fn access(&mut self, [container, written]: &'a [Expr; 2], access: Access) -> Outcome<'a> {
+        let budget = self.budget;
+        let Expr::Constant(key) = written else {
+            return match self.evaluate(container)? {
+                Value::Optional(None) => select(&Value::NONE, (&Value::Null, written), access, budget),
+                container => select(&container, (&self.evaluate(written)?, written), access, budget),
+            };
         };
-        let found = match container {
-            Some(container) => container.get(&self.evaluate(key)?, self.budget)?,
-            None => None,
-        };
-        match found {
-            _ if access == Access::Presence => Ok(found.is_some().into()),
-            Some(value) if is_optional => Ok(Value::optional(Some(value.into_known()?))),
-            Some(value) => value.into_known(),
-            None if is_optional => Ok(Value::NONE),
-            None => Err(missing(key)),
+        // Most of a rule is `self.a.b`. Moving each value along would take longer than finding the next.
+        let from = |container: &Value<'a>| select(container, (&key.into(), written), access, budget);
+        match container {
+            Expr::Local(index) => from(self.locals.get(*index).ok_or(Failure::Unknown)?.known()?),
+            Expr::Global(name) => from(self.bindings.global(name)?),
+            _ => self.evaluate(container).as_ref().map_err(Failure::clone).and_then(from),
         }
     }
 
@@ -198,6 +197,29 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let outcome = self.evaluate(expr);
         self.locals.truncate(outer);
         outcome
+    }
+}
+
+/// `container[key]`, or `container.key`.
+#[inline(always)]
+fn select<'a>(
+    container: &Value<'a>,
+    (key, written): (&Value<'a>, &Expr),
+    access: Access,
+    budget: &Budget,
+) -> Outcome<'a> {
+    let (found, is_optional) = match container {
+        Value::Optional(None) => (Ok(None), true),
+        Value::Optional(Some(inner)) => (inner.get(key, budget), true),
+        container => (container.get(key, budget), access == Access::Optional),
+    };
+    match found {
+        Err(failure) => Err(failure),
+        Ok(ref found) if access == Access::Presence => Ok(found.is_some().into()),
+        Ok(Some(value)) if is_optional => Ok(Value::optional(Some(value.into_known()?))),
+        Ok(Some(value)) => value.into_known(),
+        Ok(None) if is_optional => Ok(Value::NONE),
+        Ok(None) => Err(missing(written)),
     }
 }
 

@@ -54,9 +54,9 @@ impl<'a> Bindings<'a> {
         self
     }
 
-    pub(super) fn global(&self, name: &str) -> Result<Value<'a>, Failure> {
+    pub(super) fn global(&self, name: &str) -> Result<&Value<'a>, Failure> {
         let bound = self.globals.iter().rfind(|(global, _)| *global == name);
-        bound.ok_or_else(|| Failure::needs(&format!("`{name}`")))?.1.read()
+        bound.ok_or_else(|| Failure::needs(&format!("`{name}`")))?.1.known()
     }
 
     pub(super) fn lazy(&self, name: &str, budget: &Budget) -> Result<Value<'a>, Failure> {
