@@ -1,10 +1,9 @@
-//! Short runs of bytes, read a machine word at a time.
+//! Short runs of bytes, read many at a time.
 //!
 //! Keys, names and indentation are mostly under 16 bytes. For those, a call to `memcmp` or `memchr` costs more than the
 //! work, and a loop over bytes mispredicts its end.
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES * 0x80;
+use wide::u8x16;
 
 /// `a == b`.
 #[inline(always)]
@@ -20,30 +19,30 @@ pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
 /// The number of spaces that `bytes` starts with.
 #[inline(always)]
 pub(crate) fn leading_spaces(bytes: &[u8]) -> usize {
-    first_marked(bytes, |word| word ^ (ONES * u64::from(b' ')), |byte| byte != b' ')
+    first_marked(bytes, |lanes| !lanes.cmp_eq(u8x16::splat(b' ')).move_mask() & 0xFFFF, |byte| byte != b' ')
 }
 
 /// Where the first `:`, `#` or control character is, or else the length.
 #[inline(always)]
 pub(crate) fn first_colon_hash_or_control(bytes: &[u8]) -> usize {
-    // A borrow can mark bytes above a true match, but never one below it.
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & HIGH_BITS;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let marks = |word| equal(word, b':') | equal(word, b'#') | below(word, b' ');
+    let marks = |lanes: u8x16| {
+        let is_control = lanes.min(u8x16::splat(b' ' - 1)).cmp_eq(lanes);
+        (lanes.cmp_eq(u8x16::splat(b':')) | lanes.cmp_eq(u8x16::splat(b'#')) | is_control).move_mask()
+    };
     first_marked(bytes, marks, |byte| matches!(byte, b':' | b'#' | ..b' '))
 }
 
-/// `marks` sets some bit in the first byte of a word for which `is_marked` holds, and none before it.
+/// `marks` has a bit for each of sixteen bytes for which `is_marked` holds.
 #[inline(always)]
-fn first_marked(bytes: &[u8], marks: impl Fn(u64) -> u64, is_marked: impl Fn(u8) -> bool) -> usize {
-    let (words, tail) = bytes.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let marked = marks(u64::from_le_bytes(*word));
-        if marked != 0 {
-            return index * 8 + marked.trailing_zeros() as usize / 8;
+fn first_marked(bytes: &[u8], marks: impl Fn(u8x16) -> i32, is_marked: impl Fn(u8) -> bool) -> usize {
+    let mut passed = 0;
+    while let Some(lanes) = bytes.get(passed..).and_then(<[u8]>::first_chunk) {
+        match marks(u8x16::new(*lanes)) {
+            0 => passed += lanes.len(),
+            marked => return passed + marked.trailing_zeros() as usize,
         }
     }
-    words.len() * 8 + tail.iter().take_while(|&&byte| !is_marked(byte)).count()
+    passed + bytes.iter().skip(passed).take_while(|&&byte| !is_marked(byte)).count()
 }
 
 #[cfg(test)]
@@ -55,7 +54,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let filler = if random.bool() { b' ' } else { b'a' };
-            let length = random.usize(..24);
+            let length = random.usize(..40);
             let mut draw = || (0..length).map(|_| if random.u8(..12) == 0 { random.u8(..) } else { filler }).collect();
             let (a, b): (Vec<u8>, Vec<u8>) = (draw(), draw());
             assert_eq!(same(&a, &b), a == b);
