@@ -16,6 +16,7 @@ mod harness;
 mod input;
 mod kustomize;
 mod manual;
+mod promises;
 mod reports;
 mod repositories;
 mod rules;
