@@ -210,7 +210,7 @@ fn defaults_that_multiply_are_cut_short() {
     definitions.add(Arc::new(crd), 0, "crd.yaml");
     let (scope, object) = (scope(), parse("metadata: {name: gear}"));
     definitions.get("example.com/v1", "Widget").unwrap().check(&scope, object.root(), Extent::Whole);
-    assert!(scope.into_findings().iter().any(|finding| finding.message().contains("too large")));
+    assert!(scope.into_findings().iter().any(|finding| finding.message().contains("defaults pass the limit")));
 }
 
 #[test]

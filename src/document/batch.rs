@@ -10,6 +10,7 @@ use super::{Oddity, Position, SyntaxError, Tree, limits};
 /// A fuzzer's inputs are short, and are to be cut too.
 const BATCH_BYTES: usize = if cfg!(fuzzing) { 64 } else { 64 << 10 };
 const SMALL_FILE_BYTES: usize = BATCH_BYTES / 4;
+const LARGE_BYTES: usize = 4 << 20;
 /// How far a search goes back over text that it has seen, for a boundary that two reads cut in half.
 const OVERLAP: usize = 1024;
 
@@ -126,7 +127,12 @@ impl<R: Read> Batches<R> {
 fn read_piece(reader: &mut impl Read, buffer: &mut Vec<u8>) -> io::Result<usize> {
     let start = buffer.len();
     let mut filled = start;
-    buffer.reserve(BATCH_BYTES);
+    // Doubling would hold a large document twice while it is copied. Room that is never written takes no memory.
+    buffer.reserve(if start < LARGE_BYTES {
+        BATCH_BYTES
+    } else {
+        (limits::DOCUMENT_BYTES + 4 * BATCH_BYTES).saturating_sub(start)
+    });
     while filled < start + BATCH_BYTES {
         if filled == buffer.len() {
             // Room must be zeroed, and most files need little.

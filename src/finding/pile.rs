@@ -23,6 +23,18 @@ impl Pile {
     /// Ten times what a report shows, since some may yet be acknowledged or turned off.
     const MOST_KEPT: usize = 1000;
 
+    /// The findings of one rule about `faults`, which are in the order of their document.
+    pub fn of_sorted<T>(faults: &[T], finding: impl Fn(&T) -> Finding) -> Self {
+        let (made, unmade) = faults.split_at(faults.len().min(Self::MOST_KEPT + 1));
+        let mut pile = Self::default();
+        made.iter().for_each(|fault| pile.push(finding(fault)));
+        // What holds the first and the last of them holds all.
+        if let Some((last, between)) = unmade.split_last() {
+            pile.push(Finding { others: between.len() as u32, ..finding(last) });
+        }
+        pile
+    }
+
     pub fn push(&mut self, finding: Finding) {
         if self.kept.len() < Self::MOST_KEPT {
             return self.kept.push(finding);
@@ -32,7 +44,7 @@ impl Pile {
         match self.kept.get_mut(*place) {
             Some(first) => {
                 first.path.keep_shared(&finding.path);
-                first.others = first.others.saturating_add(1);
+                first.others = first.others.saturating_add(finding.others).saturating_add(1);
             }
             None => self.kept.push(finding),
         }
@@ -50,14 +62,6 @@ impl Pile {
     }
 }
 
-impl FromIterator<Finding> for Pile {
-    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
-        let mut pile = Self::default();
-        findings.into_iter().for_each(|finding| pile.push(finding));
-        pile
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -67,8 +71,10 @@ mod tests {
     fn one_finding_of_each_rule_stands_for_the_excess() {
         let at =
             |finding, key: usize| Finding { path: FieldPath::default().child("a").child(&key.to_string()), ..finding };
-        let many = (0..Pile::MOST_KEPT + 5).map(|key| at(Finding::warning("common", "often"), key));
-        let findings = many.chain([at(Finding::error("rare", "once"), 7)]).collect::<Pile>().into_findings();
+        let keys: Vec<_> = (0..Pile::MOST_KEPT + 5).collect();
+        let mut pile = Pile::of_sorted(&keys, |&key| at(Finding::warning("common", "often"), key));
+        pile.push(at(Finding::error("rare", "once"), 7));
+        let findings = pile.into_findings();
         let excess: Vec<_> = findings[Pile::MOST_KEPT..].iter().map(ToString::to_string).collect();
         assert_eq!(excess, ["1:1: a: often (and 4 more findings like it)", "1:1: a.7: once"]);
     }

@@ -35,7 +35,7 @@ pub(crate) fn duplicate_keys<O: Copy + PartialEq>(
     let pairs: Vec<_> = node.tree().duplicate_keys_among(node.ids()).map(|pair| (owner_of(pair.1), pair)).collect();
     let mut findings = Vec::new();
     for own in pairs.chunk_by(|one, next| one.0 == next.0) {
-        let pile: Pile = own.iter().map(|&(_, (first, second))| duplicate_key(first, second)).collect();
+        let pile = Pile::of_sorted(own, |&(_, (first, second))| duplicate_key(first, second));
         findings.extend(pile.into_findings().into_iter().map(|finding| (own[0].0, finding)));
     }
     findings

@@ -4,8 +4,8 @@ use super::schema::{VersionSchema, entry_type, typed_children};
 use crate::document::{Builder, Node, Span, Style, Tree, ValueKind};
 use crate::finding::Finding;
 use crate::meta::TOO_MANY;
-use crate::model::Type;
-use crate::schema::Extent;
+use crate::model::{Type, steps_for};
+use crate::schema::{Extent, PARTLY_CHECKED};
 
 /// The defaults of nested lists multiply, and the server takes no object with more bytes than this.
 const MOST_DEFAULTED_BYTES: usize = 3 << 20;
@@ -28,14 +28,26 @@ pub(super) fn as_stored(
     if !changes {
         return Ok(None);
     }
-    let room = if is_whole { MOST_DEFAULTED_BYTES } else { 0 };
+    let room = if is_whole { steps_for(object).min(MOST_DEFAULTED_BYTES) } else { 0 };
     let mut writer = Writer { builder: Builder::derive(object.tree()), schema, object, unnamed, room };
     writer.value(object, Some(schema.root()), None);
     if is_whole && writer.room == 0 {
-        let message = "the CRD's defaults make this object too large to store: they pass the limit of 3 MiB";
-        return Err(Finding::new(&TOO_MANY, message).at(object).into());
+        return Err(too_large(room).at(object).into());
     }
     Ok(Some(writer.builder.finish()))
+}
+
+/// A small object has less room, or each of many could take as long as the largest.
+fn too_large(room: usize) -> Finding {
+    if room == MOST_DEFAULTED_BYTES {
+        return Finding::new(
+            &TOO_MANY,
+            "the CRD's defaults make this object too large to store: they pass the limit of 3 MiB",
+        );
+    }
+    let message =
+        format!("the object is not checked: the CRD's defaults pass the limit of {room} bytes for one of its size");
+    Finding::new(&PARTLY_CHECKED, message)
 }
 
 /// If it does not, `status` is an unknown field, which the walker has to see.
