@@ -1,6 +1,6 @@
 //! The YAML and JSON files below a folder.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -63,30 +63,30 @@ impl Walk<'_> {
     }
 
     fn within(self, folder: &Path, absolute: &Path, ignores: Option<&Ignores<'_>>) -> Vec<Found> {
-        let entries = match sorted_entries(folder) {
+        let mut entries = match sorted_entries(folder) {
             Ok(entries) => entries,
             Err(error) => return vec![Err(format!("cannot read {}: {error}", folder.display()))],
         };
         let own = entries.iter().any(|(name, _)| name == IGNORE_FILE).then(|| self.read(absolute, ignores)).flatten();
         let ignores = own.as_ref().or(ignores);
-        let wanted = entries.iter().filter_map(|(name, kind)| {
-            let path = folder.join(name);
-            let is_wanted = if kind.is_dir() { name != ".git" } else { is_yaml_or_json(name) && is_file(&path, *kind) };
-            let is_left_out = || {
-                ignores.is_some_and(|ignores| ignores.cover(&absolute.join(name), kind.is_dir()))
-                    || self.excludes.iter().any(|excludes| excludes.cover(&path))
-            };
-            (is_wanted && !is_left_out()).then(|| (path, kind.is_dir().then_some(name)))
+        let is_left_out = |name: &OsStr, kind: FileType| {
+            ignores.is_some_and(|ignores| ignores.cover(&absolute.join(name), kind.is_dir()))
+                || self.excludes.iter().any(|excludes| excludes.cover(&folder.join(name)))
+        };
+        entries.retain(|(name, kind)| {
+            (if kind.is_dir() { name != ".git" } else { is_yaml_or_json(name) }) && !is_left_out(name, *kind)
         });
-        let wanted: Vec<_> = wanted.collect();
-        let folders: Vec<_> = wanted.iter().filter_map(|(path, name)| Some((path, (*name)?))).collect();
-        let below: Vec<_> =
-            folders.par_iter().map(|(path, name)| self.within(path, &absolute.join(name), ignores)).collect();
-        let (mut below, mut found) = (below.into_iter(), Vec::with_capacity(wanted.len()));
-        for (path, folder_name) in wanted {
-            match folder_name {
-                Some(_) => found.extend(below.next().into_iter().flatten()),
-                None => found.push(Ok(path)),
+        let folders: Vec<_> = entries.iter().filter(|(_, kind)| kind.is_dir()).collect();
+        let within = |(name, _): &(OsString, _)| self.within(&folder.join(name), &absolute.join(name), ignores);
+        let mut below = folders.into_par_iter().map(within).collect::<Vec<_>>().into_iter();
+        let mut found = Vec::with_capacity(entries.len());
+        for (name, kind) in &entries {
+            if kind.is_dir() {
+                found.extend(below.next().into_iter().flatten());
+            } else if kind.is_symlink() {
+                found.extend(linked_file(folder.join(name)));
+            } else if kind.is_file() {
+                found.push(Ok(folder.join(name)));
             }
         }
         found
@@ -101,7 +101,17 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
     Ok(entries)
 }
 
-/// Opening a FIFO or a device could block for ever. A dangling link is kept, to be reported as unreadable.
-fn is_file(path: &Path, kind: FileType) -> bool {
-    kind.is_file() || (kind.is_symlink() && path.metadata().map_or(true, |target| target.is_file()))
+/// A link from a pull request must not get a line of a private key into a report, or open a FIFO, which blocks.
+fn linked_file(link: PathBuf) -> Option<Found> {
+    // One that leads nowhere is reported when it cannot be opened.
+    let Ok(target) = link.canonicalize() else { return Some(Ok(link)) };
+    let is_near = || Path::new(".").canonicalize().is_ok_and(|here| target.starts_with(here));
+    target.is_file().then(|| match target.file_name().is_some_and(is_yaml_or_json) || is_near() {
+        true => Ok(link),
+        false => Err(format!(
+            "{} links to a file outside the working directory that is not named as YAML or JSON; name the link itself \
+             to check it, or leave it out with --exclude",
+            link.display()
+        )),
+    })
 }

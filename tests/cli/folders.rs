@@ -50,3 +50,15 @@ fn fifos_devices_and_link_loops_are_passed_over() {
     symlink("self.yaml", project.path().join("self.yaml")).unwrap();
     project.run(".").expect(2, "cannot read ./self.yaml").expect(2, "1 valid");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_cannot_show_a_private_file_from_elsewhere() {
+    let elsewhere = Project::with(&[("credentials", "token: [hunter2\n"), ("map.yaml", CONFIG_MAP)]);
+    let project = Project::with(&[]);
+    for (target, link) in [("credentials", "a.yaml"), ("map.yaml", "b.yaml")] {
+        std::os::unix::fs::symlink(elsewhere.path().join(target), project.path().join(link)).unwrap();
+    }
+    let ran = project.run(".");
+    assert!(!ran.expect(2, "a.yaml links to a file outside").expect(2, "1 valid").stdout.contains("hunter2"));
+}
