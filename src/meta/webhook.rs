@@ -1,6 +1,6 @@
 //! How the API server reaches a webhook, for admission and for conversion.
 
-use super::{EXCLUSIVE_FIELDS, RANGE, REQUIRED};
+use super::{EXCLUSIVE_FIELDS, RANGE, REQUIRED, example};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name, url};
@@ -9,22 +9,14 @@ use crate::wording::quote;
 rules! {
     /// A webhook is reached over HTTPS. Its `url` has a host and no user, query or fragment, and the `path` of its
     /// `service` starts with `/` and is made of lower-case DNS names.
-    WEBHOOK_ADDRESS = Error("webhook-address", 1, "\
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
-  conversion:
-    strategy: Webhook
-    webhook:
-      conversionReviewVersions: [v1]
-      clientConfig: {url: 'http://example.com/convert'}
-");
+    WEBHOOK_ADDRESS = Error("webhook-address", 1, example!(
+        "admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration",
+        "webhooks:",
+        "- name: inject.example.com",
+        "  clientConfig: {url: 'http://example.com/inject'}",
+        "  admissionReviewVersions: [v1]",
+        "  sideEffects: None",
+    ));
 }
 
 pub(crate) fn webhook_client_config(config: Cursor<'_>) {
