@@ -2,6 +2,7 @@
 
 use super::expr::{Access, Call, Constant, Element, Expr, Fold, Loop};
 use super::library::{self, Arguments, MOST_ARGUMENTS};
+use super::parse::DEEPEST;
 use super::value::{Outcome, Value};
 use super::{Bindings, Budget, Failure};
 use crate::wording::quote;
@@ -190,7 +191,10 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn with(&mut self, (first, second): &(Value<'a>, Option<Value<'a>>), expr: &'a Expr) -> Outcome<'a> {
-        second.as_ref().unwrap_or(first).pay_for_decoding(self.budget)?;
+        let value = second.as_ref().unwrap_or(first);
+        value.pay_for_decoding(self.budget)?;
+        // Only through a variable can a value become deeper than its expression, and overflow the stack.
+        value.nests_within(DEEPEST, self.budget)?;
         let outer = self.locals.len();
         self.locals.push(first.clone());
         self.locals.extend(second.clone());

@@ -100,6 +100,18 @@ fn variables_are_evaluated_only_when_read() {
 }
 
 #[test]
+fn loops_cannot_nest_a_value_without_end() {
+    let wrap = format!(".map(x, {}x{})", "{1: ".repeat(20), "}".repeat(20));
+    let outcome = |inner: usize, outer: usize| {
+        let step = format!(".map(x, [x]{}[0])", wrap.repeat(inner));
+        let program = Environment::complete().compile(&format!("[1]{}.all(y, y == y)", step.repeat(outer))).unwrap();
+        program.holds(&Bindings::default(), &Budget::default())
+    };
+    assert_eq!(outcome(2, 3), Ok(true));
+    assert_eq!(outcome(26, 33), Err(Failure::needs("a value that is nested past the limit")));
+}
+
+#[test]
 fn depth_is_limited_however_it_is_reached() {
     let environment = Environment::complete().variable("object", Type::Dyn);
     let shapes = [

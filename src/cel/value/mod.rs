@@ -147,6 +147,24 @@ impl<'a> Value<'a> {
         if let Self::Bytes(bytes) = self { budget.spend_on_bytes(bytes.len()) } else { Ok(()) }
     }
 
+    /// Fails if an expression has built more than `levels` of lists, maps and optionals around something.
+    #[inline]
+    pub(super) fn nests_within(&self, levels: usize, budget: &Budget) -> Result<(), Failure> {
+        let within = |inner: &Self| {
+            budget.spend(1)?;
+            let fewer = levels.checked_sub(1).ok_or_else(|| Failure::needs("a value that is nested past the limit"))?;
+            inner.nests_within(fewer, budget)
+        };
+        match self {
+            Self::List(List::Built(items, _)) => items.iter().try_for_each(within),
+            Self::Map(Map::Built(entries)) => {
+                entries.iter().try_for_each(|(key, value)| within(key).and(within(value)))
+            }
+            Self::Optional(Some(inner)) => within(inner),
+            _ => Ok(()),
+        }
+    }
+
     /// What `type()` gives.
     pub(super) fn type_name(&self) -> &'static str {
         match self {
