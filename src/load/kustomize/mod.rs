@@ -3,6 +3,7 @@
 mod additions;
 mod render;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,6 +20,9 @@ use crate::document::{self, Node, Tree};
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub(crate) const API_VERSION: &str = "kustomize.config.k8s.io/v1beta1";
 const GROUP: &str = "kustomize.config.k8s.io/";
+/// In a ring every layer is above every file. Once files have reached so many in all, each gets only the nearest.
+const MOST_REACHED: usize = 2_000_000;
+const NEAREST: usize = 100;
 
 pub(super) fn is_kustomization(path: &Path) -> bool {
     path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
@@ -49,6 +53,7 @@ pub(super) struct Kustomizations {
     replacements: HashMap<PathBuf, Arc<[Addition]>>,
     other_inputs: HashSet<PathBuf>,
     variables: Arc<HashSet<String>>,
+    layers_reached: Cell<usize>,
 }
 
 struct Layer {
@@ -100,17 +105,19 @@ impl Kustomizations {
 
     /// What the layers above `file`, and their components, may add to it.
     fn additions_to(&self, file: &Path) -> Additions {
+        let most = if self.layers_reached.get() < MOST_REACHED { usize::MAX } else { NEAREST };
         let mut reached = BTreeSet::new();
         let mut pending = vec![file];
         while let Some(resource) = pending.pop() {
-            for &user in self.users.get(resource).into_iter().flatten() {
-                if reached.insert(user) {
+            for &user in self.users.get(resource).into_iter().flatten().take(most) {
+                if reached.len() < most && reached.insert(user) {
                     pending.push(&self.layers[user].folder);
                 }
             }
         }
         let components: HashSet<_> = reached.iter().flat_map(|&layer| &self.layers[layer].components).collect();
         reached.extend(components.into_iter().filter_map(|folder| self.homes.get(folder)).flatten());
+        self.layers_reached.set(self.layers_reached.get() + reached.len());
         let layers = reached.into_iter().map(|layer| Arc::clone(&self.layers[layer].uses)).collect();
         Additions { layers, variables: Arc::clone(&self.variables) }
     }
