@@ -118,7 +118,10 @@ impl<R: Read> Batches<R> {
         let mut bytes = std::mem::replace(&mut self.pending, rest);
         bytes.truncate(end);
         let origin = self.origin;
-        self.origin = origin.after(&bytes);
+        // Where a line goes on, its columns count the characters that stand in for invalid bytes.
+        let goes_on = !bytes.ends_with(b"\n");
+        self.origin =
+            if goes_on { origin.after(String::from_utf8_lossy(&bytes).as_bytes()) } else { origin.after(&bytes) };
         Batch::new(bytes, origin, syntax)
     }
 }

@@ -231,3 +231,11 @@ fn json_within_a_string_of_a_long_yaml_document_is_no_boundary() {
     let documents: Vec<_> = batches.iter().flat_map(Batch::documents).map(outcome).collect();
     assert!(documents == read(&text) && matches!(documents[..], [Ok(_)]));
 }
+
+#[test]
+fn columns_do_not_depend_on_where_a_line_is_cut() {
+    let line = b"{\"a\": \"\x80\"} ".repeat(20_000);
+    let batches: Vec<_> = Batches::new(&line[..]).map(Result::unwrap).collect();
+    let last = batches.last().unwrap().documents().last().unwrap().unwrap();
+    assert_eq!((batches.len() > 1, last.root().position().column()), (true, 19_999 * 11 + 1));
+}
