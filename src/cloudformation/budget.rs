@@ -8,6 +8,9 @@ const BASE: usize = 1_000_000;
 /// For each step of the template's own size.
 const TIME_FACTOR: usize = 100;
 const ROOM_FACTOR: usize = 4;
+/// A loop makes many resources of a short template, and each is evaluated in each of its scenarios.
+const TIME_PER_RESOURCE: usize = 10_000;
+const MOST_RESOURCES: usize = 500;
 const BYTES_PER_STEP: usize = 32;
 
 /// What a finding costs, with its search for a suggestion.
@@ -26,6 +29,7 @@ pub(super) struct Budget {
     /// The steps of reading the template once.
     pub size: usize,
     time: Cell<usize>,
+    time_granted: usize,
     /// The steps whose results may be held at one time, which bounds the memory.
     room: Cell<usize>,
 }
@@ -33,7 +37,16 @@ pub(super) struct Budget {
 impl Budget {
     pub fn of(root: Node<'_>) -> Self {
         let size = of_tree(root);
-        Self { size, time: Cell::new(allowance(size, TIME_FACTOR)), room: Cell::new(allowance(size, ROOM_FACTOR)) }
+        let time_granted = allowance(size, TIME_FACTOR);
+        Self { size, time: Cell::new(time_granted), time_granted, room: Cell::new(allowance(size, ROOM_FACTOR)) }
+    }
+
+    pub fn grant_time_for(&mut self, resources: usize) {
+        if !self.is_spent() {
+            let more = resources.min(MOST_RESOURCES) * TIME_PER_RESOURCE;
+            *self.time.get_mut() += more;
+            self.time_granted += more;
+        }
     }
 
     /// Takes `steps`, and says whether they were there.
@@ -59,7 +72,12 @@ impl Budget {
 
     /// The number of steps that a spent budget has passed.
     pub fn limit(&self) -> usize {
-        allowance(self.size, if self.time.get() == 0 { TIME_FACTOR } else { ROOM_FACTOR })
+        if self.is_out_of_room() { allowance(self.size, ROOM_FACTOR) } else { self.time_granted }
+    }
+
+    /// The template expands to more than CloudFormation would take. Running out of time proves no such thing.
+    pub fn is_out_of_room(&self) -> bool {
+        self.room.get() == 0
     }
 }
 

@@ -29,7 +29,7 @@ rules! {
     LOGICAL_ID = Error("cfn-logical-id", 1, "Resources:\n  job-queue:\n    Type: AWS::SQS::Queue\n");
 
     /// A template has 1 to 500 resources, and at most 200 parameters, 200 mappings and 200 outputs. Its functions and
-    /// loops must also be evaluated within about a million steps, plus some for each of its values.
+    /// loops cannot expand to more than about a million values beyond four times its own size.
     LIMIT = Error("cfn-limit", 1, "AWSTemplateFormatVersion: 2010-09-09\nResources: {}\n");
 
     /// A parameter has a type that CloudFormation knows, and its default and any value given with `--values` meet its

@@ -38,6 +38,7 @@ pub(crate) use types::ResourceTypes;
 use crate::document::Node;
 use crate::finding::{Finding, Rule, Severity};
 use crate::rules::{Deferred, RuleSet};
+use crate::schema::PARTLY_CHECKED;
 use crate::values::Values;
 use catalogue::{LIMIT, not_checked};
 use function::placed;
@@ -104,7 +105,11 @@ pub(crate) fn check<'a>(
     if template.is_exhausted() {
         let limit = template.budget.limit();
         let message = format!("the template's functions, loops and conditions expand past the limit of {limit} steps");
-        own.findings.push(placed(&LIMIT, root, message));
+        own.findings.push(placed(
+            if template.budget.is_out_of_room() { &LIMIT } else { &PARTLY_CHECKED },
+            root,
+            message,
+        ));
     }
     let is_listed = resources.is_empty() || !own.findings.is_empty() || own.deferred.is_some();
     let mut entries: Vec<_> = is_listed.then_some(own).into_iter().chain(resources).collect();

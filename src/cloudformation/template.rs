@@ -155,6 +155,7 @@ impl<'a> Template<'a> {
         template.mappings = template.section("Mappings", findings);
         template.conditions = template.section("Conditions", findings);
         template.resources = template.section("Resources", findings);
+        template.budget.grant_time_for(template.resources.items.len());
         template.outputs = template.section("Outputs", findings);
         template
     }

@@ -192,7 +192,7 @@ fn what_grows_exponentially_meets_the_limit() {
 
 fn meets_the_limit(template: &str) -> bool {
     let findings = TemplateSchema::new().findings(format!("Transform: AWS::LanguageExtensions\n{template}").as_bytes());
-    findings.iter().any(|finding| finding.rule() == LIMIT.id && finding.message().contains("expand past the limit of"))
+    findings.iter().any(|finding| finding.message().contains("expand past the limit of"))
 }
 
 #[test]
@@ -216,6 +216,17 @@ fn many_scenarios_of_a_large_resource_stay_within_the_limit() {
     let choices: String = (0..6).map(|n| format!("!If [C{n}, a, b], ")).collect();
     let resource = format!("{{Type: Custom::A, Metadata: {{a: [{choices}{}]}}}}", "a".repeat(2_000_000));
     assert!(!meets_the_limit(&format!("Conditions: {{{conditions}}}\nResources: {{A: {resource}}}")));
+}
+
+#[test]
+fn a_loop_may_make_many_resources_with_many_scenarios() {
+    let conditions: String = (0..6).map(|n| format!("C{n}: !Equals [!Sub '${{AWS::Region}}{n}', a], ")).collect();
+    let choices: String = (0..6).map(|n| format!("!If [C{n}, a, b], ")).collect();
+    let rounds: String = (0..200).map(|n| format!("r{n}, ")).collect();
+    let body = format!("{{'Q${{V}}': {{Type: Custom::A, Metadata: {{a: [{choices}{}]}}}}}}", "a, ".repeat(200));
+    assert!(!meets_the_limit(&format!(
+        "Conditions: {{{conditions}}}\nResources: {{'Fn::ForEach::L': [V, [{rounds}], {body}]}}"
+    )));
 }
 
 #[test]

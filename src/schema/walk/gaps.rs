@@ -15,8 +15,8 @@ macro_rules! ten_times {
 rules! {
     /// A part of this object could not be checked, so it may still be refused. Its schema has a `$ref` to another
     /// document, a pattern that needs look-around or passes a limit, a keyword such as `unevaluatedProperties` or
-    /// `$dynamicRef`, or too many levels or steps; or the conditions of an `Fn::If` are too involved. Only the first such
-    /// place in an object is reported.
+    /// `$dynamicRef`, or too many levels or steps; or a template's conditions, a CRD's defaults or the references between
+    /// objects take too many steps. Only the first such place in an object is reported.
     PARTLY_CHECKED = Warning("partly-checked", 1, custom_example!(
         concat!("{type: string, pattern: '(", ten_times!("(((((((((("), "a", ten_times!("))))))))))"), ")'}"),
         "a"
