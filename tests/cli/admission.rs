@@ -1,6 +1,7 @@
 //! Webhooks, admission policies, API services and device resources.
 
 use crate::harness::Project;
+use crate::samples::{CRD, WIDGET};
 
 const POLICY: &str = "admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy";
 const CONSTRAINTS: &str = "matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}";
@@ -136,4 +137,25 @@ fn a_devices_taints_count_once_the_server_keeps_them() {
         findings("1.36", "resource.k8s.io/v1 ResourceSlice", slice),
         ["allowed-value spec.devices[0].taints[0].effect"]
     );
+}
+
+#[test]
+fn a_policy_does_not_multiply_the_defaults_of_a_crd() {
+    let wrap = |inner, _| {
+        format!(
+            "{{type: object, properties: {{a: {{type: array, default: [{}], items: {inner}}}}}}}",
+            "{}, ".repeat(30)
+        )
+    };
+    let nested = (0..8).fold("{type: object}".to_owned(), wrap);
+    let crd = CRD.replace("size: {type: integer}", &format!("size: {{type: integer}}\n                deep: {nested}"));
+    let head = "{apiVersion: admissionregistration.k8s.io/v1, metadata: {name: p}, kind: ValidatingAdmissionPolicy";
+    let rules = format!(
+        "---\n{head}, spec: {{{}, validations: [{{expression: 'false', message: refused}}]}}}}\n\
+         ---\n{head}Binding, spec: {{policyName: p, validationActions: [Deny]}}}}\n",
+        CONSTRAINTS.replace("''", "example.com").replace("pods", "widgets")
+    );
+    let widget = format!("{WIDGET}spec: {{size: 1, deep: {{}}}}\n");
+    let project = Project::with(&[("crd.yaml", &crd), ("rules.yaml", &rules), ("a.yaml", &widget)]);
+    project.run("a.yaml --crd crd.yaml --rules rules.yaml").expect(1, "refused").expect(1, "partly-checked");
 }

@@ -7,7 +7,7 @@ use super::request::Target;
 use crate::cursor::Scope;
 use crate::document::{Builder, Node, Position, Span, Style, Tree, ValueKind};
 use crate::format::quantity::Quantity;
-use crate::model::{Dialect, Shape, Type, bundled};
+use crate::model::{Dialect, Shape, Type, bundled, size_in_parts, steps_for};
 use crate::rules::select::canonical;
 
 pub(super) type Fields = Map<String, Value>;
@@ -32,7 +32,7 @@ pub(super) fn decode(scope: &Scope, object: Node<'_>, target: &Target, root: Opt
             .extend([("apiVersion".to_owned(), json!(target.api_version())), ("kind".to_owned(), json!(target.kind))]);
         inner(fields, &["metadata"]).into_iter().for_each(|metadata| stamp(metadata, target));
     }
-    root.into_iter().for_each(|root| fill(&mut value, root));
+    root.into_iter().for_each(|root| fill(&mut value, root, &mut steps_for(object)));
     let mut builder = Builder::new("", Position::START);
     build(&value, &mut builder);
     builder.finish()
@@ -148,18 +148,27 @@ fn canonical_quantity(node: Node<'_>) -> Option<String> {
     Some(format!("{number}{}", suffixes.get(power)?))
 }
 
-fn fill(value: &mut Value, of: Type<'_>) {
+/// A CRD's defaults can multiply. What is left when the `steps` run out is unknown.
+fn fill(value: &mut Value, of: Type<'_>, steps: &mut usize) {
+    const STEPS_PER_PART: usize = 32;
     match value {
-        Value::Array(items) => of.items().into_iter().for_each(|of| items.iter_mut().for_each(|item| fill(item, of))),
+        Value::Array(_) | Value::Object(_) if *steps == 0 => *value = json!(UNKNOWN),
+        Value::Array(items) => {
+            of.items().into_iter().for_each(|of| items.iter_mut().for_each(|item| fill(item, of, steps)))
+        }
         Value::Object(fields) => {
             if is_builtin(of) {
                 defaults::fill(fields, of);
             } else {
-                let defaults = of.fields().filter_map(|(name, field)| Some((name, field.default()?)));
-                defaults.for_each(|(name, default)| set(fields, name, default.to_json()));
+                for (name, field) in of.fields() {
+                    let default = field.default().filter(|_| !fields.contains_key(name));
+                    let parts = default.map_or(0, |default| size_in_parts(default) + name.len() / 8);
+                    *steps = steps.saturating_sub(1 + parts * STEPS_PER_PART);
+                    fields.extend(default.map(|default| (name.to_owned(), default.to_json())));
+                }
             }
             for (name, value) in fields {
-                of.field(name).or(of.values()).into_iter().for_each(|of| fill(value, of));
+                of.field(name).or(of.values()).into_iter().for_each(|of| fill(value, of, steps));
             }
         }
         _ => {}
