@@ -83,7 +83,7 @@ impl Filler {
             _ => match filled(node, substitution) {
                 None => self.unknown(node),
                 Some(text) if text == node.text() => self.builder.copy_head(node, node.span()),
-                Some(text) if is_written_plain(node.text()) => self.reparse(node, &text),
+                Some(text) if is_written_plain(node.text()) => self.reparse(node, &text, substitution),
                 Some(text) => self.string(&text, node.span()),
             },
         }
@@ -114,9 +114,12 @@ impl Filler {
     }
 
     /// Writes what YAML makes of `text` in the place of `node`.
-    fn reparse(&mut self, node: Node<'_>, text: &str) {
+    fn reparse(&mut self, node: Node<'_>, text: &str, substitution: Option<Substitution<'_>>) {
         self.has_changed = true;
         match document::parse_all(format!("value: {text}").as_bytes()).first() {
+            Some(Ok(tree)) if substitution.is_some_and(|it| it.room.take_for(tree, text).is_none()) => {
+                self.unknown(node)
+            }
             Some(Ok(tree)) => tree.root().pairs().take(1).for_each(|(_, it)| self.builder.copy(it, Some(node.span()))),
             _ => {
                 self.builder.note(Oddity::BrokenByValue, node.span());

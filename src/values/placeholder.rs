@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::Values;
+use crate::document::Tree;
 
 /// Placeholders within placeholders.
 pub(super) const DEEPEST: usize = 16;
@@ -29,6 +30,13 @@ impl Default for Room {
 impl Room {
     pub fn is_exceeded(&self) -> bool {
         self.0.get().is_none()
+    }
+
+    /// Takes what `tree` holds beyond the `text` that it was read from, which aliases can make any amount.
+    pub fn take_for(&self, tree: &Tree, text: &str) -> Option<()> {
+        const BYTES_PER_VALUE: usize = 32;
+        let size: usize = tree.root().descendants().map(|node| BYTES_PER_VALUE + node.text().len()).sum();
+        self.take(size.saturating_sub(text.len()))
     }
 
     fn take(&self, bytes: usize) -> Option<()> {

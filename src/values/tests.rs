@@ -129,3 +129,11 @@ fn filling_stops_at_the_limit_of_a_document() {
         oddities(&filled).map(|finding| (finding.rule().to_owned(), finding.position().line())).collect();
     assert_eq!(found, [("placeholder-limit".to_owned(), 4)]);
 }
+
+#[test]
+fn aliases_in_a_value_count_towards_the_limit() {
+    let filling = with_values(&format!("A=[&a {}{}]", "a".repeat(100_000), ", *a".repeat(200)));
+    let filled = filling.apply(&tree(&"- ${A}\n".repeat(3))).unwrap();
+    assert_eq!(filled.root().items().map(|item| item.len()).collect::<Vec<_>>(), [201, 0, 0]);
+    assert_eq!(oddities(&filled).next().unwrap().rule(), "placeholder-limit");
+}
