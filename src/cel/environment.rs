@@ -89,7 +89,9 @@ impl<'m> Environment<'m> {
             Ok((program, result)) => Definition { result: plain(result), depth: program.depth },
             Err(_) => Definition { result: Type::Dyn, depth: 0 },
         };
-        self.definitions.insert(name, definition);
+        // Of two with one name, the first is evaluated, so its depth must still count.
+        let depth = self.definitions.get(name).map_or(0, |earlier| earlier.depth).max(definition.depth);
+        self.definitions.insert(name, Definition { depth, ..definition });
         Ok(checked?.0)
     }
 

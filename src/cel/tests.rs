@@ -100,6 +100,14 @@ fn variables_are_evaluated_only_when_read() {
 }
 
 #[test]
+fn a_second_variable_of_one_name_does_not_reset_the_depth() {
+    let (mut environment, chain) = (Environment::complete(), "+0".repeat(100));
+    environment.define("a", &format!("1{chain}")).unwrap();
+    environment.define("a", "1").unwrap();
+    assert!(environment.define("b", &format!("variables.a{chain}")).unwrap_err().is_limit);
+}
+
+#[test]
 fn loops_cannot_nest_a_value_without_end() {
     let wrap = format!(".map(x, {}x{})", "{1: ".repeat(20), "}".repeat(20));
     let outcome = |inner: usize, outer: usize| {
