@@ -8,7 +8,7 @@ use clap::{Arg, CommandFactory, Parser, ValueHint};
 use super::flags::Flags;
 use crate::document::{self, Node, Position, ValueKind};
 use crate::finding::Severity;
-use crate::load::excludes::glob;
+use crate::load::excludes;
 use crate::load::files::{self, normalized};
 use crate::validator::{Exemption, Policy, RULESET, catalogue};
 use crate::wording::did_you_mean;
@@ -80,7 +80,7 @@ impl Config {
             match key {
                 "exclude" => {
                     for pattern in one_or_many(value) {
-                        glob(text(pattern)?).or_else(|error| fault(pattern, error))?;
+                        excludes::matcher(text(pattern)?).or_else(|error| fault(pattern, error))?;
                         self.excludes.push(pattern.text().to_owned());
                     }
                 }
@@ -184,8 +184,7 @@ fn exemption(node: Node<'_>, folder: &Path) -> Result<Exemption, Fault> {
         _ => fault(node, format!("an acknowledgement needs a `{key}`")),
     };
     let matcher = |key| {
-        let compile =
-            |value| glob(text(value)?).map(|glob| glob.compile_matcher()).or_else(|error| fault(value, error));
+        let compile = |value| excludes::matcher(text(value)?).or_else(|error| fault(value, error));
         node.get(key).map(compile).transpose()
     };
     let rule = required("rule")?;

@@ -41,16 +41,31 @@ pub(crate) fn is_at_or_below(path: &Path, base: &Path, matches: impl Fn(&Path) -
     relative.ancestors().filter(|path| !path.as_os_str().is_empty()).any(matches)
 }
 
+/// One glob, as a set: a lone matcher panics on a pattern that is too large.
+pub(crate) fn matcher(pattern: &str) -> Result<GlobSet, String> {
+    GlobSet::new([glob(pattern)?]).map_err(|error| no_glob(pattern, &error))
+}
+
 /// `*` stays within one folder, and `**` crosses folders. A leading `/` or `./` is the folder that it starts at.
-pub(crate) fn glob(pattern: &str) -> Result<Glob, String> {
+fn glob(pattern: &str) -> Result<Glob, String> {
     let trimmed = pattern.trim_start_matches("./").trim_matches('/');
-    let built = GlobBuilder::new(trimmed).literal_separator(true).build();
-    built.map_err(|error| format!("{} is no glob: {}", quote(pattern), error.kind()))
+    GlobBuilder::new(trimmed).literal_separator(true).build().map_err(|error| no_glob(pattern, &error))
+}
+
+fn no_glob(pattern: &str, error: &globset::Error) -> String {
+    format!("{} is no glob: {}", quote(pattern), error.kind())
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_glob_that_cannot_be_compiled_is_refused() {
+        for pattern in ["?".repeat(200_000), format!("{}a{}", "{a,".repeat(900), "}".repeat(900))] {
+            assert!(matcher(&pattern).unwrap_err().contains("no glob"));
+        }
+    }
 
     #[test]
     fn a_slash_ties_a_pattern_to_its_folder() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
-use globset::GlobMatcher;
+use globset::GlobSet;
 
 use super::entry::{Label, Reported};
 use crate::document::Position;
@@ -29,10 +29,10 @@ pub(crate) struct Exemption {
     pub rule: String,
     pub reason: String,
     /// A glob, with the folder that it starts from.
-    pub files: Option<(PathBuf, GlobMatcher)>,
+    pub files: Option<(PathBuf, GlobSet)>,
     pub kind: Option<String>,
-    pub name: Option<GlobMatcher>,
-    pub namespace: Option<GlobMatcher>,
+    pub name: Option<GlobSet>,
+    pub namespace: Option<GlobSet>,
     /// A field, with `[*]` for any item. It covers all below it.
     pub path: Option<String>,
     pub written_at: Position,
@@ -70,7 +70,7 @@ impl Exemption {
     }
 
     fn covers_object(&self, label: &Label) -> bool {
-        let fits = |glob: &Option<GlobMatcher>, text: Option<&str>| {
+        let fits = |glob: &Option<GlobSet>, text: Option<&str>| {
             glob.as_ref().is_none_or(|glob| glob.is_match(text.unwrap_or_default()))
         };
         self.kind.as_deref().is_none_or(|kind| label.kind() == Some(kind))
