@@ -125,3 +125,9 @@ fn kustomize_ignores_the_kind_of_a_patch_that_has_a_target() {
     ]);
     project.run(".").expect(0, "warning[removed-api]");
 }
+
+#[test]
+fn a_job_that_patches_something_is_no_patch() {
+    let project = Project::with(&[("kustomization.yaml", "resources: []\n"), ("os-patch-job.yaml", BARE)]);
+    project.run(".").expect(1, "required-field");
+}

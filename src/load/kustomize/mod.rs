@@ -99,7 +99,8 @@ impl Kustomizations {
             return None;
         }
         let words = file.file_stem()?.to_string_lossy().into_owned();
-        let is_patch = is_patch_folder || words.split(['-', '_', '.']).any(|word| word == "patch");
+        let mut words = words.split(['-', '_', '.']);
+        let is_patch = is_patch_folder || [words.next(), words.next_back()].contains(&Some("patch"));
         is_patch.then_some(Role::Patch)
     }
 
