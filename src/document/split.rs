@@ -47,7 +47,9 @@ fn separator_length(bytes: &[u8]) -> Option<usize> {
 
 /// Whether the last line that is neither blank nor a comment is a `%YAML` directive.
 fn ends_with_directive(bytes: &[u8]) -> bool {
-    content_lines(bytes).next_back().is_some_and(|line| line.starts_with(b"%YAML"))
+    // Files that are joined keep their byte order marks.
+    let is_directive = |line: &[u8]| line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).starts_with(b"%YAML");
+    content_lines(bytes).next_back().is_some_and(is_directive)
 }
 
 fn content_lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {

@@ -239,3 +239,10 @@ fn columns_do_not_depend_on_where_a_line_is_cut() {
     let last = batches.last().unwrap().documents().last().unwrap().unwrap();
     assert_eq!((batches.len() > 1, last.root().position().column()), (true, 19_999 * 11 + 1));
 }
+
+#[test]
+fn a_directive_stays_with_its_template_after_a_byte_order_mark() {
+    let text = format!("a: 1\n---\n\u{feff}%YAML 1.1\n---\nResources: {{a: {}}}\n", "b".repeat(100_000));
+    let batches: Vec<_> = Batches::new(text.as_bytes()).map(Result::unwrap).collect();
+    assert_eq!(batches.iter().flat_map(Batch::documents).map(|tree| tree.is_ok()).collect::<Vec<_>>(), [true, true]);
+}
