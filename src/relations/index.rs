@@ -67,6 +67,9 @@ impl<'a> Index<'a> {
             }
         }
         if !index.asked.is_empty() {
+            // Growing these would take as long as filling them, while the other threads have nothing to do.
+            index.claims.reserve(4 * index.asked.len());
+            index.definitions.reserve(index.asked.len());
             index.file_all(objects, Selectors::new(selectors))?;
         }
         Ok(index)

@@ -88,9 +88,11 @@ impl Outcome {
     /// Takes over the outcome of the input that follows.
     pub fn append(&mut self, next: Self) {
         fn append<T>(all: &mut ByEntry<T>, more: ByEntry<T>, offset: usize) {
+            make_room(all, more.len());
             all.extend(more.into_iter().map(|(entry, item)| (entry + offset, item)));
         }
         let offset = self.entries.len();
+        make_room(&mut self.entries, next.entries.len());
         self.entries.extend(next.entries);
         self.failures.extend(next.failures);
         self.is_partial |= next.is_partial;
@@ -101,5 +103,12 @@ impl Outcome {
         append(&mut self.facts, next.facts, offset);
         let shift = |(entries, list): (Range<usize>, _)| (entries.start + offset..entries.end + offset, list);
         self.acknowledgements.extend(next.acknowledgements.into_iter().map(shift));
+    }
+}
+
+/// Grows in large steps: other threads wait while a list is copied, and room that is never written takes no memory.
+fn make_room<T>(list: &mut Vec<T>, more: usize) {
+    if list.len() + more > list.capacity() {
+        list.reserve(more + 7 * list.len().min(1 << 17));
     }
 }
