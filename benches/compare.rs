@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
+type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
-/// In each round, each program runs again and again for at least this long. The median of all its runs counts.
-const TURN: Duration = Duration::from_millis(500);
-const ROUNDS: usize = 5;
+/// Each program runs at least this often and this long. The median of its runs counts.
+const LEAST_RUNS: usize = 7;
+const LEAST_TIME: Duration = Duration::from_secs(5);
 const PIECE_BYTES: u64 = 64 << 10;
 
 /// The command's own, for the sake of the floors.
@@ -51,19 +51,30 @@ struct Cost {
     peak_kib: Option<u64>,
 }
 
+/// A command line, and how many copies of it run at once.
+struct Program {
+    words: Vec<String>,
+    copies: usize,
+}
+
 fn main() -> Fallible<()> {
     let options = Options::parse();
     let threads = std::thread::available_parallelism()?.get();
-    println!("| Input | kubeconform | validate | Ratio | One thread | Reading | Parsing |\n{}|", "|---".repeat(7));
+    println!(
+        "| Input | kubeconform | validate | Ratio | Scaling | Ceiling | Reading | Parsing |\n{}|",
+        "|---".repeat(8)
+    );
     for case in cases(&options) {
-        let mut programs = vec![ours(&options, &case, threads), ours(&options, &case, 1)];
-        programs.extend(case.has_peer.then(|| peer(&options, threads)));
+        let ours = |threads, copies| Program { words: ours(&options, &case, threads), copies };
+        let mut programs = vec![ours(threads, 1), ours(1, 1), ours(1, threads)];
+        programs.extend(case.has_peer.then(|| Program { words: peer(&options, threads), copies: 1 }));
         let costs = measure(&case, &programs)?;
-        let (ours, alone, peer) = (costs[0], costs[1], costs.get(2).copied());
-        let ratio = |other: Cost| other.time.as_secs_f64() / ours.time.as_secs_f64();
-        let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer)))).unwrap_or_default();
+        let (ours, alone, side_by_side, peer) = (costs[0], costs[1], costs[2], costs.get(3).copied());
+        let ratio = |slow: Cost, fast: Cost| slow.time.as_secs_f64() / fast.time.as_secs_f64();
+        let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer, ours)))).unwrap_or_default();
+        let (scaling, ceiling) = (ratio(alone, ours), threads as f64 * ratio(alone, side_by_side));
         let (reading, parsing) = (floor(&case.input, |_| {})?, floor(&case.input, parse)?);
-        println!("| {} | {peer} | {ours} | {lead} | {:.2} | {reading} | {parsing} |", case.name, ratio(alone));
+        println!("| {} | {peer} | {ours} | {lead} | {scaling:.2} | {ceiling:.2} | {reading} | {parsing} |", case.name);
     }
     Ok(())
 }
@@ -100,19 +111,27 @@ fn peer(options: &Options, threads: usize) -> Vec<String> {
     vec!["kubeconform".to_owned(), "-strict".to_owned(), format!("-n={threads}"), location]
 }
 
-/// The programs take turns, so that a machine whose speed drifts slows them alike.
-fn measure(case: &Case, programs: &[Vec<String>]) -> Fallible<Vec<Cost>> {
-    let mut times = vec![Vec::new(); programs.len()];
-    for _ in 0..ROUNDS {
-        for (program, times) in programs.iter().zip(&mut times) {
-            let start = Instant::now();
-            while start.elapsed() < TURN {
-                times.push(run(case, program)?);
-            }
-        }
+/// The next run is always that of the program that has had least time, so a machine that drifts slows them alike.
+fn measure(case: &Case, programs: &[Program]) -> Fallible<Vec<Cost>> {
+    let mut runs: Vec<_> = programs.iter().map(|program| (program, Duration::ZERO, Vec::new())).collect();
+    while runs.iter().any(|(_, total, times)| *total < LEAST_TIME || times.len() < LEAST_RUNS) {
+        let (program, total, times) = runs.iter_mut().min_by_key(|(_, total, _)| *total).ok_or("no program")?;
+        let time = run_copies(case, program)?;
+        *total += time;
+        times.push(time);
     }
-    let cost = |(program, times): (&Vec<String>, _)| Cost { time: median(times), peak_kib: peak_kib(case, program) };
-    Ok(programs.iter().zip(times).map(cost).collect())
+    let cost =
+        |(program, _, times): (&Program, _, _)| Cost { time: median(times), peak_kib: peak_kib(case, &program.words) };
+    Ok(runs.into_iter().map(cost).collect())
+}
+
+/// The time of the slowest copy.
+fn run_copies(case: &Case, program: &Program) -> Fallible<Duration> {
+    std::thread::scope(|scope| {
+        let others: Vec<_> = (1..program.copies).map(|_| scope.spawn(|| run(case, &program.words))).collect();
+        let own = run(case, &program.words)?;
+        others.into_iter().try_fold(own, |slowest, other| Ok(slowest.max(other.join().map_err(|_| "a copy failed")??)))
+    })
 }
 
 /// From GNU time, if it is there, in a run of its own since it adds to the wall time.
@@ -145,7 +164,7 @@ fn floor(input: &Path, work: fn(&[u8])) -> Fallible<Cost> {
         let start = Instant::now();
         read_pieces(input, &mut buffer, work).map(|()| start.elapsed())
     };
-    Ok(Cost { time: median((0..ROUNDS).map(&mut timed).collect::<Fallible<_>>()?), peak_kib: None })
+    Ok(Cost { time: median((0..LEAST_RUNS).map(&mut timed).collect::<Fallible<_>>()?), peak_kib: None })
 }
 
 /// Each piece is whole documents, and about as large as those that the command parses at a time.
