@@ -42,7 +42,8 @@ struct Case {
     input: PathBuf,
     is_piped: bool,
     needs_crds: bool,
-    has_peer: bool,
+    /// A shorter input to compare with, in place of kubeconform.
+    shorter: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,9 +52,10 @@ struct Cost {
     peak_kib: Option<u64>,
 }
 
-/// A command line, and how many copies of it run at once.
-struct Program {
+/// A command line with its input, and how many copies of it run at once.
+struct Program<'a> {
     words: Vec<String>,
+    input: &'a Path,
     copies: usize,
 }
 
@@ -65,13 +67,18 @@ fn main() -> Fallible<()> {
         "|---".repeat(8)
     );
     for case in cases(&options) {
-        let ours = |threads, copies| Program { words: ours(&options, &case, threads), copies };
-        let mut programs = vec![ours(threads, 1), ours(1, 1), ours(1, threads)];
-        programs.extend(case.has_peer.then(|| Program { words: peer(&options, threads), copies: 1 }));
-        let costs = measure(&case, &programs)?;
-        let (ours, alone, side_by_side, peer) = (costs[0], costs[1], costs[2], costs.get(3).copied());
+        let ours = |threads, copies| Program { words: ours(&options, &case, threads), input: &case.input, copies };
+        let other = match &case.shorter {
+            Some(input) => Program { input, ..ours(threads, 1) },
+            None => Program { words: peer(&options, threads), ..ours(threads, 1) },
+        };
+        let costs = measure(&case, &[ours(threads, 1), ours(1, 1), ours(1, threads), other])?;
+        let (ours, alone, side_by_side, other) = (costs[0], costs[1], costs[2], costs[3]);
         let ratio = |slow: Cost, fast: Cost| slow.time.as_secs_f64() / fast.time.as_secs_f64();
-        let (peer, lead) = peer.map(|peer| (peer.to_string(), format!("{:.0}", ratio(peer, ours)))).unwrap_or_default();
+        let (peer, lead) = match case.shorter {
+            Some(_) => (String::new(), format!("{:.1} times `stream.yaml`", ratio(ours, other))),
+            None => (other.to_string(), format!("{:.0}", ratio(other, ours))),
+        };
         let (scaling, ceiling) = (ratio(alone, ours), threads as f64 * ratio(alone, side_by_side));
         let (reading, parsing) = (floor(&case.input, |_| {})?, floor(&case.input, parse)?);
         println!("| {} | {peer} | {ours} | {lead} | {scaling:.2} | {ceiling:.2} | {reading} | {parsing} |", case.name);
@@ -85,7 +92,7 @@ fn cases(options: &Options) -> Vec<Case> {
         input: options.inputs.join(name),
         is_piped,
         needs_crds: matches!(name, "custom.yaml" | "."),
-        has_peer: name != "stream10.yaml",
+        shorter: (name == "stream10.yaml").then(|| options.inputs.join("stream.yaml")),
     };
     if !options.inputs.join("stream10.yaml").is_file() {
         return vec![case(".", false)];
@@ -112,7 +119,7 @@ fn peer(options: &Options, threads: usize) -> Vec<String> {
 }
 
 /// The next run is always that of the program that has had least time, so a machine that drifts slows them alike.
-fn measure(case: &Case, programs: &[Program]) -> Fallible<Vec<Cost>> {
+fn measure(case: &Case, programs: &[Program<'_>]) -> Fallible<Vec<Cost>> {
     let mut runs: Vec<_> = programs.iter().map(|program| (program, Duration::ZERO, Vec::new())).collect();
     while runs.iter().any(|(_, total, times)| *total < LEAST_TIME || times.len() < LEAST_RUNS) {
         let (program, total, times) = runs.iter_mut().min_by_key(|(_, total, _)| *total).ok_or("no program")?;
@@ -121,39 +128,39 @@ fn measure(case: &Case, programs: &[Program]) -> Fallible<Vec<Cost>> {
         times.push(time);
     }
     let cost =
-        |(program, _, times): (&Program, _, _)| Cost { time: median(times), peak_kib: peak_kib(case, &program.words) };
+        |(program, _, times): (&Program<'_>, _, _)| Cost { time: median(times), peak_kib: peak_kib(case, program) };
     Ok(runs.into_iter().map(cost).collect())
 }
 
 /// The time of the slowest copy.
-fn run_copies(case: &Case, program: &Program) -> Fallible<Duration> {
+fn run_copies(case: &Case, program: &Program<'_>) -> Fallible<Duration> {
     std::thread::scope(|scope| {
-        let others: Vec<_> = (1..program.copies).map(|_| scope.spawn(|| run(case, &program.words))).collect();
-        let own = run(case, &program.words)?;
+        let others: Vec<_> = (1..program.copies).map(|_| scope.spawn(|| run(case, program))).collect();
+        let own = run(case, program)?;
         others.into_iter().try_fold(own, |slowest, other| Ok(slowest.max(other.join().map_err(|_| "a copy failed")??)))
     })
 }
 
 /// From GNU time, if it is there, in a run of its own since it adds to the wall time.
-fn peak_kib(case: &Case, program: &[String]) -> Option<u64> {
+fn peak_kib(case: &Case, program: &Program<'_>) -> Option<u64> {
     let log = tempfile::NamedTempFile::new().ok()?;
     let timed = ["time", "--quiet", "--format=%M", &format!("--output={}", log.path().display())].map(str::to_owned);
-    run(case, &[&timed, program].concat()).ok()?;
+    run(case, &Program { words: [&timed, &program.words[..]].concat(), ..*program }).ok()?;
     std::fs::read_to_string(log.path()).ok()?.trim().parse().ok()
 }
 
-fn run(case: &Case, program: &[String]) -> Fallible<Duration> {
-    let mut command = Command::new(&program[0]);
-    command.args(&program[1..]).arg(if case.is_piped { Path::new("-") } else { &case.input });
+fn run(case: &Case, program: &Program<'_>) -> Fallible<Duration> {
+    let mut command = Command::new(&program.words[0]);
+    command.args(&program.words[1..]).arg(if case.is_piped { Path::new("-") } else { program.input });
     command.stdin(if case.is_piped { Stdio::piped() } else { Stdio::null() }).stdout(Stdio::null());
     let start = Instant::now();
-    let mut child = command.spawn().map_err(|error| format!("cannot run {}: {error}", program[0]))?;
+    let mut child = command.spawn().map_err(|error| format!("cannot run {}: {error}", program.words[0]))?;
     if let Some(mut pipe) = child.stdin.take() {
-        std::io::copy(&mut File::open(&case.input)?, &mut pipe)?;
+        std::io::copy(&mut File::open(program.input)?, &mut pipe)?;
     }
     match child.wait()?.code() {
         Some(0 | 1) => Ok(start.elapsed()),
-        _ => Err(format!("{} failed on {}", program[0], case.name).into()),
+        _ => Err(format!("{} failed on {}", program.words[0], case.name).into()),
     }
 }
 
