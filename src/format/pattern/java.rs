@@ -12,9 +12,6 @@ use super::{Pattern, compile, spend};
 /// Bounds the memory of a process that checks templates for ever.
 const MOST_CACHED: usize = 1024;
 
-/// What `is_match` may spend, beside as much again for each 10,000 bytes of text.
-const STEPS: usize = 200_000;
-
 /// Why `is_match` may have no answer.
 pub(crate) const OBSTACLE: &str = "it is faulty, too large or slow, or needs a feature such as look-around";
 
@@ -23,7 +20,10 @@ const NOT_ASCII: &str = r"\x{80}-\x{10FFFF}";
 type Cache = RwLock<HashMap<Box<str>, Option<Arc<Pattern>>>>;
 
 /// Whether the pattern matches anywhere in `text`. `None` if it needs what ours lack, such as look-around.
+#[cfg(any(test, feature = "cloudformation"))]
 pub(crate) fn is_match(java: &str, text: &str) -> Option<bool> {
+    // And as much again for each 10,000 bytes of text.
+    const STEPS: usize = 200_000;
     search(java, text, &mut STEPS.saturating_mul(1 + text.len() / 10_000))
 }
 
