@@ -29,8 +29,8 @@ rules! {
 
     /// At most 16 placeholders stand within each other, and at most 32 MiB of text is filled into one document.
     PLACEHOLDER_LIMIT = Error("placeholder-limit", 1, concat!(
-        "# validate --placeholders\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: site}\ndata:\n",
-        "  host: ${A=${B=${C=${D=${E=${F=${G=${H=${I=${J=${K=${L=${M=${N=${O=${P=${Q}}}}}}}}}}}}}}}}}\n",
+        "# validate --placeholders\napiVersion: v1\nkind: ConfigMap\nmetadata:\n",
+        "  name: ${A=${B=${C=${D=${E=${F=${G=${H=${I=${J=${K=${L=${M=${N=${O=${P=${Q}}}}}}}}}}}}}}}}}\n",
     ));
 }
 
