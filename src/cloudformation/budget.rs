@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::sections::MOST_RESOURCES;
 use crate::document::Node;
 
 const BASE: usize = 1_000_000;
@@ -10,7 +11,7 @@ const TIME_FACTOR: usize = 100;
 const ROOM_FACTOR: usize = 4;
 /// A loop makes many resources of a short template, and each is evaluated in each of its scenarios.
 const TIME_PER_RESOURCE: usize = 10_000;
-const MOST_RESOURCES: usize = 500;
+
 const BYTES_PER_STEP: usize = 32;
 
 /// What a finding costs, with its search for a suggestion.

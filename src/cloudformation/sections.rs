@@ -17,6 +17,8 @@ use crate::finding::Finding;
 use crate::rules::{Identity, RuleSet};
 use crate::wording::{count, quote};
 
+pub(super) const MOST_RESOURCES: usize = 500;
+
 pub(super) fn check<'a>(
     context: &Context<'_, 'a>,
     schema: &TypeSchema,
@@ -92,7 +94,7 @@ fn sizes(template: &Template<'_>, findings: &mut Vec<Finding>) {
     for (name, section, most) in [
         ("Parameters", parameters, 200),
         ("Mappings", mappings, 200),
-        ("Resources", resources, 500),
+        ("Resources", resources, MOST_RESOURCES),
         ("Outputs", outputs, 200),
     ] {
         if let Some(node) = root.get(name).filter(|_| section.items.len() > most) {

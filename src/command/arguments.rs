@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, CommandFactory, FromArgMatches};
 
 use super::config::Config;
-use super::flags::{DryRun, Flags};
+use super::flags::Flags;
 use super::habits;
 
 pub(super) struct Arguments {
@@ -40,7 +40,7 @@ impl Arguments {
             flags = parse(&mut command, &[lasting, arguments].concat()).0;
         }
         // One in the file is there for the runs that need it.
-        if has_own_context && !flags.schemas.cluster && flags.checks.dry_run != Some(DryRun::Server) {
+        if has_own_context && !flags.schemas.cluster && !flags.checks.asks_server() {
             return Err("--context needs --cluster or --dry-run=server".to_owned());
         }
         Ok(Self { flags, config })

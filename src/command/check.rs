@@ -37,7 +37,7 @@ pub(super) fn run(Arguments { flags, mut config }: Arguments) -> Result<Verdict,
             run.failures.extend(empty_pipe(&run, &sources));
         }
         if !flags.input.allow_empty && run.failures.is_empty() && run.entries.is_empty() {
-            run.failures.push(nothing_found(&inputs));
+            run.failures.push(nothing_found(&inputs, &sources));
         }
         for (file, finding) in remarks {
             run.remark(&file, finding);
@@ -92,9 +92,9 @@ fn inputs(flags: &Flags, config: &Config) -> Result<Inputs, Failure> {
     })
 }
 
-fn nothing_found(inputs: &Inputs) -> String {
+fn nothing_found(inputs: &Inputs, sources: &[Source]) -> String {
     let unfiltered = Inputs { reads_gitignore: false, ..inputs.clone() };
-    let has_ignored = unfiltered.sources().0.len() > inputs.sources().0.len();
+    let has_ignored = unfiltered.sources().0.len() > sources.len();
     let remedy =
         if has_ignored { "--no-gitignore takes the files that git ignores too" } else { "--allow-empty accepts that" };
     format!("no object was found in the input; {remedy}")

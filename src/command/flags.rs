@@ -165,6 +165,12 @@ pub(super) struct CheckFlags {
     pub fail_fast: bool,
 }
 
+impl CheckFlags {
+    pub fn asks_server(&self) -> bool {
+        self.dry_run == Some(DryRun::Server)
+    }
+}
+
 #[derive(Debug, Args)]
 pub(super) struct OutputFlags {
     /// text, short, json, sarif, junit, tap, github or gitlab

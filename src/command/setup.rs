@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::config::Config;
-use super::flags::{DryRun, Flags, InputFlags};
+use super::flags::{Flags, InputFlags};
 use crate::document::{self, Tree};
 use crate::finding::Finding;
 use crate::load::catalogue::Catalogue;
@@ -28,8 +28,7 @@ pub(super) struct Setup {
 impl Setup {
     pub fn new(flags: &Flags, config: &mut Config) -> Result<Self, String> {
         let Flags { input, schemas, checks, output, .. } = flags;
-        let asks_server = checks.dry_run == Some(DryRun::Server);
-
+        let asks_server = checks.asks_server();
         let cluster = (schemas.cluster || asks_server).then(|| Cluster::connect(schemas.context.as_deref()));
         let cluster = cluster.transpose().map_err(|error| error.to_string())?;
 

@@ -1,7 +1,5 @@
 //! Label selectors.
 
-use foldhash::HashMap;
-
 use super::{ALLOWED_VALUE, LABEL_KEY, LABEL_VALUE, REQUIRED, example, labels};
 use crate::cursor::Cursor;
 use crate::finding::rules;
@@ -15,9 +13,6 @@ rules! {
         "      - {key: app, operator: Exists, values: [web]}"
     ));
 }
-
-/// Up to this many labels, searching them is quicker than hashing them.
-const FEW: usize = 32;
 
 pub(crate) fn label_selector(selector: Cursor<'_>) {
     labels(selector.field("matchLabels"));
@@ -70,14 +65,11 @@ pub(crate) fn selects<'a>(selector: Cursor<'a>, labels: Cursor<'a>) -> Option<bo
     if exact.is_unknown() || expressions.is_unknown() || exact.entries().chain(labels.entries()).any(is_faulty) {
         return None;
     }
-    let index: Option<HashMap<_, _>> =
-        (labels.len() > FEW).then(|| labels.entries().map(|(key, value)| (key.str(), value)).collect());
     // The outer `None` is an unknown value, and the inner one an absent label. A null value is an empty one.
-    let value_of = |key: &'a str| match &index {
-        Some(index) => index.get(&Some(key)).map_or(Some(None), |value| value.str_or("").map(Some)),
-        None if labels.is_unknown() => None,
-        None if labels.node().and_then(|node| node.get(key)).is_none() => Some(None),
-        None => labels.entry(key).str_or("").map(Some),
+    let value_of = |key: &'a str| match labels.node().and_then(|node| node.get(key)) {
+        _ if labels.is_unknown() => None,
+        None => Some(None),
+        Some(_) => labels.entry(key).str_or("").map(Some),
     };
     let exact = exact.entries().map(|(key, value)| Some(value_of(key.str()?)? == Some(value.str_or("")?)));
     let expressions =

@@ -4,17 +4,13 @@ use std::cell::{Cell, OnceCell};
 
 use crate::cel::Budget;
 use crate::document::Node;
+use crate::model::size_in_parts;
 
 const BASE: usize = 1_000_000;
 /// For each step of the object's own size.
 const FACTOR: usize = 100;
 
 pub(super) const OF_OBJECTION: usize = 20;
-
-/// The steps of reading `node` once: one for each value, and for each eight bytes.
-pub(super) fn size(node: Node<'_>) -> usize {
-    node.descendants().map(|node| 1 + node.text().len() / 8).sum()
-}
 
 #[derive(Default)]
 pub(super) struct Effort {
@@ -39,7 +35,7 @@ impl Effort {
 
     #[cold]
     fn check_limit(&self, root: Node<'_>) {
-        let limit = *self.limit.get_or_init(|| size(root).saturating_mul(FACTOR).saturating_add(BASE));
+        let limit = *self.limit.get_or_init(|| size_in_parts(root).saturating_mul(FACTOR).saturating_add(BASE));
         if self.spent.get() > limit {
             self.obstacle.get_or_init(|| format!("it passes the limit of {limit} steps"));
         }

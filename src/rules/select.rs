@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::effort::{self, Effort};
+use super::effort::Effort;
 use super::path::{Path, Step};
 use crate::cursor::Scope;
 use crate::document::{self, Node, ValueKind};
+use crate::model::size_in_parts;
 
 /// A value that a path selects.
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ impl<'a> Object<'a> {
 
     /// Pays for reading all of `found`.
     pub fn may_read(self, found: Found<'_>) -> bool {
-        self.spend(if let Found::Value(subject) = found { effort::size(subject.node) } else { 1 })
+        self.spend(if let Found::Value(subject) = found { size_in_parts(subject.node) } else { 1 })
     }
 
     /// Visits the end of each branch of each path. Every path has at least one.
@@ -135,7 +136,7 @@ fn search_cost(step: &Step, node: Node<'_>) -> usize {
         Step::Deep(_) => node.descendants().count() / 2,
         Step::Filter { field, .. } => {
             let children = node.items().chain(node.pairs().map(|(_, value)| value));
-            children.map(|item| item.get(field).map_or(1, effort::size)).sum()
+            children.map(|item| item.get(field).map_or(1, size_in_parts)).sum()
         }
         Step::Json => node.text().len() / 8,
     }

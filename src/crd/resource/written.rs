@@ -4,15 +4,15 @@ use foldhash::HashMap;
 
 use crate::document::{Node, NodeId, Step};
 
-/// Indexes the collections that it passes, so that a finding for each item of a long list takes linear time.
+/// Indexes the lists that it passes, so that a finding for each item of a long list takes linear time.
 pub(super) struct Written<'t> {
     object: Node<'t>,
-    children: HashMap<NodeId, HashMap<Step, Node<'t>>>,
+    items: HashMap<NodeId, Vec<Node<'t>>>,
 }
 
 impl<'t> Written<'t> {
     pub fn new(object: Node<'t>) -> Self {
-        Self { object, children: HashMap::default() }
+        Self { object, items: HashMap::default() }
     }
 
     pub fn object(&self) -> Node<'t> {
@@ -21,12 +21,11 @@ impl<'t> Written<'t> {
 
     /// `None` where the value comes from a default, or is missing.
     pub fn at(&mut self, steps: &[Step]) -> Option<Node<'t>> {
-        steps.iter().try_fold(self.object, |node, step| {
-            let index = || {
-                let items = node.items().enumerate().map(|(index, item)| (Step::Index(index), item));
-                items.chain(node.entries().map(|(key, value)| (Step::Key(key.into()), value))).collect()
-            };
-            self.children.entry(node.id()).or_insert_with(index).get(step).copied()
+        steps.iter().try_fold(self.object, |node, step| match step {
+            Step::Key(key) => node.get(key),
+            Step::Index(index) => {
+                self.items.entry(node.id()).or_insert_with(|| node.items().collect()).get(*index).copied()
+            }
         })
     }
 }
