@@ -1,19 +1,25 @@
 //! What the targets in `fuzz/` call. Each function panics when it finds a fault.
 
+use std::cell::RefCell;
+use std::io::Cursor;
 use std::sync::LazyLock;
 
-use clap::ValueEnum;
 use serde_json::json;
 
+use crate::assist::KindModel;
+use crate::assist::outline::Outline;
+use crate::assist::reference::Reference;
+use crate::assist::spot::Spot;
+use crate::deploy::kustomize::{Kustomize, NoExtensions};
 use crate::document::{Batches, SyntaxError, Tree};
-use crate::engine::Run;
 use crate::format::quantity::Quantity;
-use crate::load::files::Role;
-use crate::report::{self, Format, Style};
+use crate::model::bundled;
+use crate::report::{Format, Report, Style};
 use crate::rules::RuleSet;
-use crate::validator::{Outcome, Place};
+use crate::source::Repository;
+use crate::validator::{Outcome, Reading, Unit};
 use crate::values::Filling;
-use crate::{Schema, Validator, document, format};
+use crate::{Inputs, Safety, Schema, Validator, Workspace, document, format};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {a.b/c: d}, annotations: {json: '{\"a\": [1]}'}}\n\
                    spec: {containers: [{name: app, image: a, ports: [{containerPort: 80}]}]}\n";
@@ -41,17 +47,45 @@ pub fn batches(bytes: &[u8]) {
     };
     let whole: Vec<_> = document::parse_all(bytes).into_iter().map(summary).collect();
     let batches: Vec<_> = Batches::new(bytes).flatten().collect();
-    let pieces: Vec<_> = batches.iter().flat_map(|batch| batch.documents().map(summary)).collect();
-    // After a fault the two may find their feet at different places.
-    let sound = |documents: &[Result<_, _>]| documents.iter().map_while(|one| one.clone().ok()).collect::<Vec<_>>();
+    let pieces: Vec<_> = batches.iter().flat_map(|batch| batch.documents(&Default::default()).map(summary)).collect();
     // Like kubectl, we tell JSON by the start of the stream alone.
     let starts_blank = bytes.iter().take(32).all(|byte| byte.is_ascii_whitespace() || !byte.is_ascii_graphic());
-    if !starts_blank {
-        assert_eq!(
-            (sound(&pieces), pieces.iter().all(Result::is_ok)),
-            (sound(&whole), whole.iter().all(Result::is_ok))
-        );
+    // At a fault the two may take different text for its document, so they need agree only on a sound stream.
+    if !starts_blank && whole.iter().all(Result::is_ok) {
+        assert_eq!(pieces, whole);
     }
+}
+
+/// Every fix of a stream.
+pub fn fixes(bytes: &[u8]) {
+    thread_local! {
+        static WORKSPACE: RefCell<Option<Workspace>> = Workspace::builder().build().ok().into();
+    }
+    let fix = |bytes: &[u8]| {
+        let inputs = Inputs::new().stream("-", Cursor::new(bytes.to_vec()));
+        WORKSPACE.with_borrow_mut(|workspace| Some(workspace.as_mut()?.fix(inputs, Safety::Unsafe).files.remove(0)))
+    };
+    let faults = |bytes: &[u8]| document::parse_all(bytes).iter().filter(|document| document.is_err()).count();
+    if let Some(fixed) = fix(bytes).filter(|fixed| fixed.is_changed()) {
+        assert!(faults(fixed.bytes()) <= faults(bytes) && !fixed.unified_diff().is_empty());
+    }
+}
+
+/// What an editor asks, with the cursor at the first `^`.
+pub fn cursor(text: &str) {
+    let (outline, version) = (Outline::around(text, text.find('^').unwrap_or(0)), Default::default());
+    _ = Reference::at_cursor(&outline, false);
+    let Some(spot) = Spot::of(&outline, || None) else { return };
+    let pod = bundled::resource(version, "v1", "Pod").map(|it| KindModel { root: it.model.get(it.root), source: None });
+    assert!(spot.complete(pod, version, Vec::new).iter().all(|it| it.range.start <= it.range.end));
+    assert_eq!(spot.object_with(1.into(), ("v1", "Pod"))["kind"], "Pod");
+}
+
+/// Reading a file of rules or policies, and running it.
+pub fn policies(bytes: &[u8]) {
+    let name = if bytes.starts_with(b"package") { "a.rego" } else { "a.yaml" };
+    let Ok(rules) = RuleSet::default().with_files([(name, bytes)]) else { return };
+    _ = Validator::builder().rules(rules).build().validate_bytes(POD.as_bytes());
 }
 
 /// Substitution, with the first line as a variable's value.
@@ -61,6 +95,15 @@ pub fn placeholders(text: &str) {
     filling.values.set("A", value);
     _ = filling.values.add_file(value.as_bytes());
     _ = document::parse_json(&json!({"a": written, "b": {written: 1}}).to_string()).map(|tree| filling.apply(&tree));
+}
+
+/// A build with its patches. The text is a kustomization, and a line `//- PATH` starts each further file.
+pub fn kustomization(text: &str) {
+    let (repository, _) = Repository::of_fixture(&format!("//- pod.yaml\n{POD}//- kustomization.yaml\n{text}"));
+    for object in &Kustomize::default().build(&repository.reader(), repository.root(), &NoExtensions).objects {
+        let reread = document::parse_all(object.to_yaml().as_bytes()).remove(0);
+        assert_eq!(reread.map(|tree| tree.root().to_json()), Ok(object.to_json()));
+    }
 }
 
 /// Parsing a quantity, and its arithmetic.
@@ -118,15 +161,15 @@ pub fn sub_string(text: &str) {
 pub fn validator(bytes: &[u8]) {
     static VALIDATOR: LazyLock<Validator> =
         LazyLock::new(|| Validator { wants_excerpts: true, ..Validator::default() });
-    let (files, mut outcome) = (vec!["-".to_owned()], Outcome::default());
+    let mut outcome = Outcome::default();
     for document in document::parse_all(bytes) {
-        VALIDATOR.check_document(document, Place { file: 0, name: "-", role: &Role::Manifests }, &mut outcome);
+        VALIDATOR.check_document(document, &Reading::default(), &mut outcome);
     }
-    VALIDATOR.finish(&mut outcome, &files);
-    let run = Run { files, entries: outcome.entries, ..Run::default() };
+    VALIDATOR.finish(&mut outcome, &[Unit::default()], None);
+    let report = Report { entries: outcome.entries, ..Report::default() };
     // One format a run keeps the fuzzer quick, and text has most to get wrong.
-    let format = Format::value_variants().get(bytes.len() % 16).copied().unwrap_or_default();
+    let format = Format::ALL.get(bytes.len() % 16).map_or(Format::Text, |&(_, format)| format);
     let mut out = Vec::new();
-    assert!(report::write(&run, format, Style::default(), &mut out).is_ok());
+    assert!(report.write(format, Style::default(), &mut out).is_ok());
     assert!(!out.iter().any(|byte| byte.is_ascii_control() && !matches!(byte, b'\n' | b'\t' | 0x7F)));
 }

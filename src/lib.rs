@@ -1,6 +1,8 @@
 //! The Kubernetes API server's verdict on manifests, without a cluster.
 //!
-//! Everything that validates is a [`Schema`]. [`Validator`] is the one that the `validate` command runs,
+//! A [`Workspace`] does all that the `validate` command does: it checks files, buffers and whole repositories.
+//!
+//! Everything that validates bytes is a [`Schema`]. [`Validator`] is the one that gives the server's verdict,
 //! [`SwaggerSchema`] enforces a spec of yours, [`rules::RuleSet`] your own rules, and [`ConjunctiveSchema`] joins any
 //! of them over one parse. Each mistake is a [`Finding`], with its field path and position.
 //!
@@ -13,36 +15,73 @@
 //! assert_eq!(errors[0].position().line(), 5);
 //! ```
 
+mod admission;
+mod assist;
+mod budget;
 mod builtin;
+#[cfg(test)]
+mod cases;
 mod cel;
 #[cfg(feature = "cloudformation")]
 pub mod cloudformation;
-#[doc(hidden)]
-pub mod command;
 mod crd;
 mod cursor;
+mod deploy;
 mod document;
-mod engine;
 mod finding;
+mod foreign;
 mod format;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod gate;
+mod init;
+mod kind_name;
 mod load;
 mod meta;
 mod model;
+mod options;
+mod path_pattern;
+mod pod_security;
+#[cfg(feature = "network")]
+mod pull;
 mod relations;
+mod repair;
 mod report;
 pub mod rules;
 mod schema;
+mod selector;
+mod source;
+mod stored;
+mod update;
 mod validator;
 mod values;
 mod version;
 mod wording;
+mod workspace;
 
+pub use assist::{Completion, FieldDescription, Location};
+pub use deploy::Unchecked;
 pub use document::{FieldPath, Node, Position, ValueKind};
-pub use finding::{Errors, Finding, FindingKind, Severity};
+pub use finding::{Edit, Errors, Finding, FindingKind, Fix, Related, Rule, Safety, Severity};
+pub use gate::{FeatureGateError, FeatureGates};
+pub use init::{Initialized, initialize};
+pub use kind_name::{KindName, KindNameError};
+pub use options::{
+    Acknowledgement, ApiVersion, Color, DryRun, Level, Options, OptionsError, Releases, ReportFile, Variable,
+};
+pub use path_pattern::{PathPattern, PathPatternError};
+pub use pod_security::{PodSecurity, PodSecurityError};
+#[cfg(feature = "network")]
+pub use pull::{Pull, PullPart, PullReport};
+pub use report::{Detail, Format, Report, Style, Summary, for_log};
 pub use schema::{
     ConjunctiveSchema, Input, NoDuplicateKeySchema, NullSchema, Schema, SchemaRegistry, SpecError, SwaggerSchema,
 };
-pub use validator::{Validator, ValidatorBuilder};
+pub use source::{Disk, FileKind, Files, Glob, Metadata, Overlay};
+pub use stored::ApplyMode;
+pub use validator::{Entry, Status, Validator, ValidatorBuilder};
 pub use version::{KubernetesVersion, VersionError};
+pub use workspace::{
+    Fixed, FixedFile, Inputs, OwnRule, Progress, Rendered, Snapshot, TargetSummary, Workspace, WorkspaceBuilder,
+    snapshot,
+};

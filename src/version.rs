@@ -49,9 +49,23 @@ impl FromStr for KubernetesVersion {
 
     /// Reads `1.34`, `v1.34.2`, `1.34.2-eks-1` and `1.34+`.
     fn from_str(text: &str) -> Result<Self, VersionError> {
+        if range_ends(text).is_some() {
+            return Err(VersionError(text.to_owned()));
+        }
         let minor = text.strip_prefix('v').unwrap_or(text).strip_prefix("1.");
         let minor = minor.and_then(|rest| rest.split(['.', '-', '+']).next()?.parse().ok());
         Self::all().find(|version| Some(version.0) == minor).ok_or_else(|| VersionError(text.to_owned()))
+    }
+}
+
+/// The ends of `1.31-1.34`, `1.31..1.34` or `1.31-34`. What follows the dash in `1.31.2-eks-1` is no release.
+pub(crate) fn range_ends(text: &str) -> Option<(&str, String)> {
+    let (first, last) = ["..", "-", "–"].iter().find_map(|sign| text.split_once(sign))?;
+    let (first, last) = (first.trim(), last.trim_start_matches('=').trim());
+    let is_minor = first.matches('.').count() == 1 && last.bytes().all(|byte| byte.is_ascii_digit());
+    match last.trim_start_matches('v').starts_with("1.") {
+        true => Some((first, last.to_owned())),
+        false => is_minor.then(|| (first, format!("1.{last}"))),
     }
 }
 

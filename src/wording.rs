@@ -5,6 +5,8 @@ use std::borrow::Cow;
 const LONGEST_QUOTE: usize = 70;
 /// No name that is worth suggesting is longer.
 const LONGEST_MISSPELLING: usize = 320;
+/// From the first slip in a name to the last, in bytes.
+const WIDEST_DIFFERENCE: usize = 64;
 
 /// A user's text between backticks, on one line and shortened.
 pub(crate) fn quote(text: &str) -> String {
@@ -39,7 +41,11 @@ pub(crate) fn is_hidden(c: char) -> bool {
 
 /// "`a`, `b` or `c`", for the conjunction "or".
 pub(crate) fn list(words: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
-    let words: Vec<_> = words.into_iter().map(|word| quote(word.as_ref())).collect();
+    join(&words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>(), conjunction)
+}
+
+/// As `list`, without the quotes.
+pub(crate) fn join(words: &[String], conjunction: &str) -> String {
     match words.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => words.concat(),
@@ -58,30 +64,27 @@ pub(crate) fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'
     candidates
         .into_iter()
         .filter(|candidate| *candidate != written && candidate.len().abs_diff(trimmed.len()) <= tolerance.max(1))
-        .filter(|candidate| is_within(tolerance, trimmed, candidate))
-        .min_by_key(|&candidate| {
-            ((0..tolerance).take_while(|&edits| !is_within(edits, trimmed, candidate)).count(), candidate)
+        .filter_map(|candidate| {
+            Some((edits_between(trimmed, candidate).filter(|&edits| edits <= tolerance)?, candidate))
         })
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// Whether so many characters added, dropped, replaced or swapped make one text the other, whatever its case.
-///
-/// A full table of distances took a millisecond a finding on long, similar names. This gives up early.
 pub(crate) fn is_within(edits: usize, one: &str, other: &str) -> bool {
-    let same = |a: Option<char>, b: Option<char>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(&b));
-    let (mut one, mut other) = (one.chars(), other.chars());
-    loop {
-        let before = (one.as_str(), other.as_str());
-        let (a, b) = (one.next(), other.next());
-        if same(a, b) {
-            continue;
-        }
-        let Some(fewer) = edits.checked_sub(1).filter(|_| a.or(b).is_some()) else { return a.or(b).is_none() };
-        let after = (one.as_str(), other.as_str());
-        let swapped = (same(a, other.next()) && same(b, one.next())).then_some((one.as_str(), other.as_str()));
-        let mut rests = [after, (before.0, after.1), (after.0, before.1)].into_iter().chain(swapped);
-        return rests.any(|(one, other)| is_within(fewer, one, other));
-    }
+    edits_between(one, other).is_some_and(|needed| needed <= edits)
+}
+
+/// Only the stretch in which the texts differ is compared, since the work is the product of its lengths.
+fn edits_between(one: &str, other: &str) -> Option<usize> {
+    let shared = |same: (char, char)| same.0.eq_ignore_ascii_case(&same.1).then_some(same.0.len_utf8());
+    let start: usize = one.chars().zip(other.chars()).map_while(shared).sum();
+    let (one, other) = (one.get(start..)?, other.get(start..)?);
+    let end: usize = one.chars().rev().zip(other.chars().rev()).map_while(shared).sum();
+    let (one, other) = (one.get(..one.len() - end)?, other.get(..other.len() - end)?);
+    (one.len().max(other.len()) <= WIDEST_DIFFERENCE)
+        .then(|| strsim::osa_distance(&one.to_ascii_lowercase(), &other.to_ascii_lowercase()))
 }
 
 /// "did you mean `x`?", if some candidate is close.
@@ -100,7 +103,7 @@ mod tests {
     }
 
     #[test]
-    fn edits_are_counted_as_a_full_table_counts_them() {
+    fn leaving_out_the_common_ends_changes_no_distance() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut word = || (0..random.usize(..7)).map(|_| ['a', 'b', 'é'][random.usize(..3)]).collect::<String>();
         for edits in (0..=3).cycle().take(20_000) {

@@ -1,26 +1,19 @@
 //! The API server's own rules for built-in kinds, applied after an object has been decoded.
 
 mod admission;
-#[cfg(test)]
-mod cases;
 mod cluster;
 mod expression;
 mod resource;
+mod signer;
+mod volume_claim;
 mod workloads;
 
 use crate::cursor::Cursor;
 use crate::finding::Rule;
 
-/// The rules of one API type, given the whole object.
-type Check = fn(Cursor<'_>);
-
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [workloads::RULES, cluster::RULES, admission::RULES, resource::RULES]
-        .into_iter()
-        .flatten()
-        .copied()
-        .flatten()
-        .copied()
+    let areas = [workloads::RULES, cluster::RULES, admission::RULES, resource::RULES];
+    areas.into_iter().flatten().copied().chain([volume_claim::RULES]).flatten().copied()
 }
 
 pub(crate) fn check(object: Cursor<'_>, api_version: &str, kind: &str) {

@@ -2,23 +2,13 @@
 
 use foldhash::HashMap;
 
-use super::{CompileError, Program, Type, check, parse};
+use super::Type;
+use super::extension::Extension;
 use crate::version::KubernetesVersion;
-
-/// Functions and syntax that only some expressions have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Extension {
-    /// `cel.bind`.
-    Bind,
-    /// `Object{…}`, `JSONPatch{…}` and `jsonpatch.escapeKey`.
-    Patches,
-    /// Semantic versions, before every expression had them.
-    Semver,
-}
 
 /// One of `variables`.
 #[derive(Clone)]
-pub(super) struct Definition<'m> {
+pub(super) struct NamedExpression<'m> {
     pub result: Type<'m>,
     pub depth: usize,
 }
@@ -28,7 +18,7 @@ pub(crate) struct Environment<'m> {
     /// The server whose limits apply, if any does.
     pub(super) version: Option<KubernetesVersion>,
     pub(super) variables: Vec<(&'m str, Type<'m>)>,
-    pub(super) definitions: HashMap<&'m str, Definition<'m>>,
+    pub(super) definitions: HashMap<&'m str, NamedExpression<'m>>,
     extensions: &'static [Extension],
 }
 
@@ -82,41 +72,6 @@ impl<'m> Environment<'m> {
         Self { extensions: &[Extension::Bind, Extension::Semver], ..self }.variable("device", Type::Named("Device"))
     }
 
-    /// Compiles `variables.NAME`, and declares it for later expressions, even if it is faulty.
-    pub fn define(&mut self, name: &'m str, source: &str) -> Result<Program, CompileError> {
-        let checked = self.check(source);
-        let definition = match &checked {
-            Ok((program, result)) => Definition { result: plain(result), depth: program.depth },
-            Err(_) => Definition { result: Type::Dyn, depth: 0 },
-        };
-        // Of two with one name, the first is evaluated, so its depth must still count.
-        let depth = self.definitions.get(name).map_or(0, |earlier| earlier.depth).max(definition.depth);
-        self.definitions.insert(name, Definition { depth, ..definition });
-        Ok(checked?.0)
-    }
-
-    pub fn compile(&self, source: &str) -> Result<Program, CompileError> {
-        Ok(self.check(source)?.0)
-    }
-
-    /// The result must have exactly this type, as the server demands: `dyn` is refused.
-    pub fn compile_as(&self, source: &str, result: &Type<'m>) -> Result<Program, CompileError> {
-        self.compile_as_any(source, std::slice::from_ref(result))
-    }
-
-    /// The result must have one of these types. A message names the first.
-    pub fn compile_as_any(&self, source: &str, allowed: &[Type<'m>]) -> Result<Program, CompileError> {
-        let (program, result) = self.check(source)?;
-        let Some(wanted) = allowed.first().filter(|_| !allowed.contains(&result)) else { return Ok(program) };
-        let help = (result == Type::Dyn && matches!(wanted, Type::Bool | Type::String))
-            .then(|| format!("its type must be known in advance: wrap it in `{wanted}(…)`"));
-        Err(CompileError::new(format!("its result is `{result}`, and must be `{wanted}`")).with_help(help))
-    }
-
-    fn check(&self, source: &str) -> Result<(Program, Type<'m>), CompileError> {
-        check::check(self, &parse::parse(source)?)
-    }
-
     /// Whether what servers allow from 1.`minor` on is allowed here.
     pub(super) fn reaches(&self, minor: u32) -> bool {
         self.version.is_none_or(|version| version.minor() >= minor)
@@ -124,13 +79,5 @@ impl<'m> Environment<'m> {
 
     pub(super) fn has(&self, extension: Extension) -> bool {
         self.extensions.contains(&extension)
-    }
-}
-
-/// What the server remembers of a variable's type: scalars, lists and maps.
-fn plain<'m>(result: &Type<'m>) -> Type<'m> {
-    match result {
-        Type::Optional(_) | Type::Named(_) | Type::Object(_) | Type::Meta => Type::Dyn,
-        _ => result.map_parts(plain),
     }
 }

@@ -1,36 +1,49 @@
 //! Running a checked expression.
 
-use super::expr::{Access, Call, Constant, Element, Expr, Fold, Loop};
+use super::constant::Constant;
+use super::expr::{Access, Call, Element, Expr, Fold, Loop};
 use super::library::{self, Arguments, MOST_ARGUMENTS};
 use super::parse::DEEPEST;
-use super::value::{Outcome, Value};
-use super::{Bindings, Budget, Failure};
+use super::value::{Evaluated, Value};
+use super::{Bindings, Budget, Failure, Program};
+use crate::budget::STEPS_PER_EXPRESSION;
 use crate::wording::quote;
 
 /// A failure has a message to build, even if a later term makes up for it.
 const STEPS_PER_FAILURE: usize = 20;
 
-pub(super) struct Evaluator<'e, 'a> {
+impl Program {
+    pub fn evaluate<'a>(&'a self, bindings: &Bindings<'a>, budget: &Budget) -> Result<Value<'a>, Failure> {
+        budget.capped(STEPS_PER_EXPRESSION, || Evaluator::new(bindings, budget).evaluate(&self.root))
+    }
+
+    /// Evaluates to a boolean; any other result is `Failure::Runtime`.
+    pub fn holds<'a>(&'a self, bindings: &Bindings<'a>, budget: &Budget) -> Result<bool, Failure> {
+        self.evaluate(bindings, budget)?.truth()
+    }
+}
+
+struct Evaluator<'e, 'a> {
     bindings: &'e Bindings<'a>,
     budget: &'e Budget,
     locals: Vec<Value<'a>>,
 }
 
 /// The state of `||`, `&&`, `exists` or `all`: a decisive term wins over the failure of any other.
-struct Verdict {
+struct Junction {
     decisive: bool,
     so_far: Result<bool, Failure>,
 }
 
-impl Verdict {
+impl Junction {
     fn new(decisive: bool) -> Self {
         Self { decisive, so_far: Ok(!decisive) }
     }
 
     /// Takes a term, and says whether that settles it.
-    fn settles(&mut self, term: Outcome<'_>, budget: &Budget) -> bool {
+    fn settles(&mut self, term: Evaluated<'_>, budget: &Budget) -> bool {
         if term.is_err()
-            && let Err(exhaustion) = budget.spend(STEPS_PER_FAILURE)
+            && let Err(exhaustion) = budget.spend(STEPS_PER_FAILURE).map_err(Failure::from)
         {
             self.so_far = Err(exhaustion);
             return true;
@@ -45,17 +58,17 @@ impl Verdict {
 }
 
 impl<'e, 'a> Evaluator<'e, 'a> {
-    pub fn new(bindings: &'e Bindings<'a>, budget: &'e Budget) -> Self {
+    fn new(bindings: &'e Bindings<'a>, budget: &'e Budget) -> Self {
         Self { bindings, budget, locals: Vec::new() }
     }
 
-    pub fn evaluate(&mut self, expr: &'a Expr) -> Outcome<'a> {
+    fn evaluate(&mut self, expr: &'a Expr) -> Evaluated<'a> {
         self.budget.spend(1)?;
         match expr {
             Expr::Constant(constant) => Ok(constant.into()),
             Expr::Local(index) => self.locals.get(*index).map_or(Err(Failure::Unknown), Value::read),
             Expr::Global(name) => self.bindings.global(name).cloned(),
-            Expr::Lazy(name) => self.bindings.lazy(name, self.budget),
+            Expr::Lazy(name) => self.lazy(name),
             Expr::Unavailable(what) => Err(Failure::needs(what)),
             Expr::Access(operands, access) => self.access(operands, *access),
             Expr::Logic { decisive, terms } => self.logic(*decisive, terms),
@@ -69,23 +82,32 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn logic(&mut self, decisive: bool, terms: &'a [Expr]) -> Outcome<'a> {
-        let mut verdict = Verdict::new(decisive);
+    fn lazy(&self, name: &str) -> Evaluated<'a> {
+        let lazy = self.bindings.lazy(name, self.budget)?;
+        lazy.value.get_or_init(|| lazy.program.evaluate(self.bindings, self.budget)).clone()
+    }
+
+    fn logic(&mut self, decisive: bool, terms: &'a [Expr]) -> Evaluated<'a> {
+        let mut junction = Junction::new(decisive);
         for term in terms {
-            if verdict.settles(self.evaluate(term), self.budget) {
+            if junction.settles(self.evaluate(term), self.budget) {
                 break;
             }
         }
-        verdict.so_far.map(Value::Bool)
+        junction.so_far.map(Value::Bool)
     }
 
-    fn conditional(&mut self, [condition, then, otherwise]: &'a [Expr; 3]) -> Outcome<'a> {
+    fn conditional(&mut self, [condition, then, otherwise]: &'a [Expr; 3]) -> Evaluated<'a> {
         let branch = if self.evaluate(condition)?.truth()? { then } else { otherwise };
         self.evaluate(branch)
     }
 
-    fn fallback(&mut self, [first, second]: &'a [Expr; 2], unwraps: bool) -> Outcome<'a> {
+    fn fallback(&mut self, [first, second]: &'a [Expr; 2], unwraps: bool) -> Evaluated<'a> {
         let optional = self.evaluate(first)?;
+        // cel-go hands on a value that is no optional, and policies rely on that.
+        if !matches!(optional, Value::Optional(_)) {
+            return Ok(optional);
+        }
         match optional.inner()? {
             Some(value) if unwraps => Ok(value),
             Some(_) => Ok(optional),
@@ -93,7 +115,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn access(&mut self, [container, written]: &'a [Expr; 2], access: Access) -> Outcome<'a> {
+    fn access(&mut self, [container, written]: &'a [Expr; 2], access: Access) -> Evaluated<'a> {
         let budget = self.budget;
         let Expr::Constant(key) = written else {
             return match self.evaluate(container)? {
@@ -110,7 +132,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn call(&mut self, call: &'a Call) -> Outcome<'a> {
+    fn call(&mut self, call: &'a Call) -> Evaluated<'a> {
         let mut values = [const { Value::Null }; MOST_ARGUMENTS];
         for (value, argument) in values.iter_mut().zip(&call.arguments) {
             *value = self.evaluate(argument)?;
@@ -126,7 +148,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         if element.is_optional { value.inner() } else { Ok(Some(value)) }
     }
 
-    fn list(&mut self, elements: &'a [Element]) -> Outcome<'a> {
+    fn list(&mut self, elements: &'a [Element]) -> Evaluated<'a> {
         let mut items = Vec::new();
         for element in elements {
             items.extend(self.element(element)?);
@@ -134,7 +156,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         Ok(Value::list(items))
     }
 
-    fn map(&mut self, written: &'a [(Expr, Element)]) -> Outcome<'a> {
+    fn map(&mut self, written: &'a [(Expr, Element)]) -> Evaluated<'a> {
         let mut entries = Vec::new();
         for (key, element) in written {
             let key = self.evaluate(key)?;
@@ -145,7 +167,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         Ok(Value::map(entries))
     }
 
-    fn fold(&mut self, each: &'a Loop) -> Outcome<'a> {
+    fn fold(&mut self, each: &'a Loop) -> Evaluated<'a> {
         let range = self.evaluate(&each.range)?;
         match each.fold {
             Fold::All | Fold::Exists => self.quantify(each, &range),
@@ -154,23 +176,23 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn quantify(&mut self, each: &'a Loop, range: &Value<'a>) -> Outcome<'a> {
-        let mut verdict = Verdict::new(each.fold == Fold::Exists);
+    fn quantify(&mut self, each: &'a Loop, range: &Value<'a>) -> Evaluated<'a> {
+        let mut junction = Junction::new(each.fold == Fold::Exists);
         for variables in range.loop_variables(each.is_paired)? {
-            if verdict.settles(self.with(&variables, &each.body), self.budget) {
+            if junction.settles(self.with(&variables, &each.body), self.budget) {
                 break;
             }
         }
-        verdict.so_far.map(Value::Bool)
+        junction.so_far.map(Value::Bool)
     }
 
-    fn map_optional(&mut self, each: &'a Loop, optional: &Value<'a>) -> Outcome<'a> {
+    fn map_optional(&mut self, each: &'a Loop, optional: &Value<'a>) -> Evaluated<'a> {
         let Some(inner) = optional.inner()? else { return Ok(Value::NONE) };
         let mapped = self.with(&(inner, None), &each.body)?;
         Ok(if each.fold == Fold::Optional { Value::optional(Some(mapped)) } else { mapped })
     }
 
-    fn collect(&mut self, each: &'a Loop, range: &Value<'a>) -> Outcome<'a> {
+    fn collect(&mut self, each: &'a Loop, range: &Value<'a>) -> Evaluated<'a> {
         let mut results = Vec::new();
         for variables in range.loop_variables(each.is_paired)? {
             if each.filter.as_ref().map_or(Ok(true), |filter| self.with(&variables, filter)?.truth())? {
@@ -183,14 +205,14 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     /// The value's failure counts only if the body reads it.
-    fn bind(&mut self, [value, body]: &'a [Expr; 2]) -> Outcome<'a> {
+    fn bind(&mut self, [value, body]: &'a [Expr; 2]) -> Evaluated<'a> {
         match self.evaluate(value) {
             Ok(value) => self.with(&(value, None), body),
             Err(failure) => self.with(&(Value::Unknown, None), body).map_err(|_| failure),
         }
     }
 
-    fn with(&mut self, (first, second): &(Value<'a>, Option<Value<'a>>), expr: &'a Expr) -> Outcome<'a> {
+    fn with(&mut self, (first, second): &(Value<'a>, Option<Value<'a>>), expr: &'a Expr) -> Evaluated<'a> {
         let value = second.as_ref().unwrap_or(first);
         value.pay_for_decoding(self.budget)?;
         // Only through a variable can a value become deeper than its expression, and overflow the stack.
@@ -211,7 +233,7 @@ fn select<'a>(
     (key, written): (&Value<'a>, &Expr),
     access: Access,
     budget: &Budget,
-) -> Outcome<'a> {
+) -> Evaluated<'a> {
     let (found, is_optional) = match container {
         Value::Optional(None) => (Ok(None), true),
         Value::Optional(Some(inner)) => (inner.get(key, budget), true),
@@ -228,7 +250,7 @@ fn select<'a>(
 }
 
 /// Makes a loop's result from its first variable and its body's value in each turn.
-fn gather<'a>(fold: Fold, turns: Vec<(Value<'a>, Value<'a>)>, budget: &Budget) -> Outcome<'a> {
+fn gather<'a>(fold: Fold, turns: Vec<(Value<'a>, Value<'a>)>, budget: &Budget) -> Evaluated<'a> {
     match fold {
         Fold::ExistsOne => {
             let count: Result<usize, Failure> = turns.iter().map(|(_, result)| result.truth().map(usize::from)).sum();

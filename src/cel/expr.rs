@@ -1,7 +1,6 @@
 //! An expression after checking, with its names resolved.
 
-use std::sync::Arc;
-
+use super::constant::Constant;
 use super::library::Overload;
 use crate::format::pattern::Pattern;
 
@@ -34,19 +33,6 @@ pub(super) enum Expr {
     Loop(Box<Loop>),
     /// `cel.bind`: a value, and the expression that has it as a local.
     Bind(Box<[Expr; 2]>),
-}
-
-#[derive(Debug)]
-pub(crate) enum Constant {
-    Null,
-    Bool(bool),
-    Int(i64),
-    Uint(u64),
-    Double(f64),
-    String(Box<str>),
-    Bytes(Arc<[u8]>),
-    Type(&'static str),
-    List(Box<[Constant]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

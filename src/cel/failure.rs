@@ -1,9 +1,6 @@
 //! How compiling and evaluating fail.
 
-use std::cell::Cell;
-
-use crate::document::Node;
-use crate::model::{MOST_STEPS, steps_for};
+use crate::budget::{Budget, Exhausted};
 
 const ABSENT: &str = " is not set";
 
@@ -75,59 +72,28 @@ impl Failure {
     }
 }
 
-/// The work left for the expressions of one object. A step is one operation, or eight bytes read or built.
-#[derive(Debug)]
-pub(crate) struct Budget {
-    left: Cell<usize>,
-    limit: usize,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self::of(MOST_STEPS)
-    }
-}
-
-impl Budget {
-    fn of(limit: usize) -> Self {
-        Self { left: Cell::new(limit), limit }
-    }
-
-    /// For expressions that come with the input. A small object gets less.
-    pub fn for_object(object: Node<'_>) -> Self {
-        Self::of(steps_for(object))
-    }
-
-    #[inline]
-    pub fn spend(&self, steps: usize) -> Result<(), Failure> {
-        self.left.set(self.left.get().saturating_sub(steps));
-        if self.is_spent() { Err(self.exhaustion()) } else { Ok(()) }
-    }
-
+impl From<Exhausted> for Failure {
     #[cold]
-    fn exhaustion(&self) -> Failure {
-        Failure::needs(&format!("more than the {} steps that are the limit for this object", self.limit))
+    fn from(Exhausted { limit }: Exhausted) -> Self {
+        Self::needs(&format!("more than the {limit} steps that are the limit"))
     }
+}
 
+/// In an expression, a step is one operation, or eight bytes read or built.
+impl Budget {
     /// Runs a pattern's search, which counts its own steps.
     pub(super) fn search<T>(&self, search: impl FnOnce(&mut usize) -> Option<T>) -> Result<T, Failure> {
-        let mut left = self.left.get();
-        let answer = search(&mut left);
-        self.left.set(left);
+        let answer = self.lend(search);
         self.spend(0)?;
         answer.ok_or_else(|| Failure::needs("a pattern that is nested less deeply"))
     }
 
     pub(super) fn spend_on_bytes(&self, bytes: usize) -> Result<(), Failure> {
-        self.spend(bytes / 8)
+        Ok(self.spend(bytes / 8)?)
     }
 
     /// For the items of a list or map that is built.
     pub(super) fn spend_on_items(&self, items: usize) -> Result<(), Failure> {
         self.spend_on_bytes(items.saturating_mul(size_of::<super::Value<'_>>()))
-    }
-
-    pub fn is_spent(&self) -> bool {
-        self.left.get() == 0
     }
 }

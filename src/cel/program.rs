@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use super::evaluate::Evaluator;
 use super::expr::Expr;
 use super::{Budget, Failure, Value};
 
@@ -19,21 +18,12 @@ impl Program {
     pub fn uses(&self, variable: &str) -> bool {
         self.globals.iter().any(|global| **global == *variable)
     }
-
-    pub fn evaluate<'a>(&'a self, bindings: &Bindings<'a>, budget: &Budget) -> Result<Value<'a>, Failure> {
-        Evaluator::new(bindings, budget).evaluate(&self.root)
-    }
-
-    /// Evaluates to a boolean; any other result is `Failure::Runtime`.
-    pub fn holds<'a>(&'a self, bindings: &Bindings<'a>, budget: &Budget) -> Result<bool, Failure> {
-        self.evaluate(bindings, budget)?.truth()
-    }
 }
 
-struct Lazy<'a> {
+pub(super) struct Lazy<'a> {
     name: &'a str,
-    program: &'a Program,
-    value: OnceCell<Result<Value<'a>, Failure>>,
+    pub program: &'a Program,
+    pub value: OnceCell<Result<Value<'a>, Failure>>,
 }
 
 #[derive(Default)]
@@ -59,10 +49,9 @@ impl<'a> Bindings<'a> {
         bound.ok_or_else(|| Failure::needs(&format!("`{name}`")))?.1.known()
     }
 
-    pub(super) fn lazy(&self, name: &str, budget: &Budget) -> Result<Value<'a>, Failure> {
+    pub(super) fn lazy(&self, name: &str, budget: &Budget) -> Result<&Lazy<'a>, Failure> {
         budget.spend(self.lazies.len() / 16)?;
         let lazy = self.lazies.iter().find(|lazy| lazy.name == name);
-        let lazy = lazy.ok_or_else(|| Failure::needs(&format!("`variables.{name}`")))?;
-        lazy.value.get_or_init(|| lazy.program.evaluate(self, budget)).clone()
+        lazy.ok_or_else(|| Failure::needs(&format!("`variables.{name}`")))
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Type;
-use crate::model::{self, Dialect, Shape};
+use crate::model::{self, Dialect, Model, Shape, TypeId};
 
 const ESCAPES: [(&str, &str); 4] = [("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__")];
 
@@ -61,6 +61,12 @@ pub(super) fn unescape(identifier: &str) -> Option<Cow<'_, str>> {
     (escape(&name) == identifier).then_some(name.into())
 }
 
+impl<'m> Type<'m> {
+    pub fn of(model: &'m Model, id: TypeId) -> Self {
+        type_of(model.get(id)).unwrap_or(Self::Dyn)
+    }
+}
+
 /// `None` for what the server hides from expressions: a value with no type, or a collection of such.
 pub(super) fn type_of(schema: model::Type<'_>) -> Option<Type<'_>> {
     // Only a CRD's schema is sure to be free of cycles, and to be all that the server knows.
@@ -96,7 +102,7 @@ pub(super) fn field_type<'m>(object: model::Type<'m>, identifier: &str) -> Optio
 }
 
 /// A resource's own schema for `metadata` counts only if it has all that the server would otherwise put there.
-fn declares_identity(resource: model::Type<'_>) -> bool {
+pub(super) fn declares_identity(resource: model::Type<'_>) -> bool {
     let has = |object: model::Type<'_>, names: [&str; 2]| names.iter().all(|name| object.field(name).is_some());
     has(resource, ["apiVersion", "kind"])
         && resource.field("metadata").is_some_and(|metadata| has(metadata, ["name", "generateName"]))

@@ -23,7 +23,7 @@ fn agrees_with_the_recorded_answers_of_a_server() {
     let answers = include_str!("../../testdata/cel/answers.tsv").lines().filter(|line| !line.starts_with('#'));
     let mut disagreements = Vec::new();
     for (expected, source) in answers.map(|line| line.split_once('\t').unwrap()) {
-        let outcome = environment.compile_as(source, &Type::Bool).map(|program| {
+        let outcome = environment.compile_as_any(source, &[Type::Bool]).map(|program| {
             let value = Value::typed(fixture.root().get("value").unwrap(), &model, root);
             program.holds(&Bindings::default().with("self", value), &Budget::default())
         });
@@ -54,6 +54,12 @@ fn functions_arrive_with_their_release() {
         assert!(refusal.contains(&format!("needs Kubernetes {first_with}")), "{source}: {refusal}");
         assert_eq!(run(&version(first_with), source, "{}"), Ok(true), "{source}");
     }
+}
+
+#[test]
+fn a_function_is_refused_in_the_release_that_adds_it() {
+    let refusal = Environment::new("1.37".parse().unwrap()).compile("['a'].includes('a')").unwrap_err().message;
+    assert!(refusal.contains("needs Kubernetes 1.38"), "{refusal}");
 }
 
 #[test]
@@ -180,7 +186,7 @@ fn reading_a_value_again_is_paid_again() {
         let environment = Environment::complete().variable("self", Type::of(&model, root));
         let program = environment.compile(&format!("lists.range(1000).all(turn, {reading})")).unwrap();
         let bindings = Bindings::default().with("self", Value::typed(object.root(), &model, root));
-        let budget = Budget::for_object(tree("{}").root());
+        let budget = Budget::new(crate::budget::LEAST_STEPS);
         assert!(matches!(program.holds(&bindings, &budget), Err(Failure::Unsupported(_))), "{reading}");
     }
 }

@@ -3,11 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{declared, schema};
-use crate::model::{self, Model, TypeId};
-
-const MOST_NAMES: usize = 300;
-const LONGEST_NAME: usize = 256;
+use crate::model;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Type<'m> {
@@ -38,10 +34,6 @@ pub(crate) enum Type<'m> {
 }
 
 impl<'m> Type<'m> {
-    pub fn of(model: &'m Model, id: TypeId) -> Self {
-        schema::type_of(model.get(id)).unwrap_or(Self::Dyn)
-    }
-
     pub fn list(item: Self) -> Self {
         Self::List(item.into())
     }
@@ -121,26 +113,6 @@ impl<'m> Type<'m> {
             self,
             Self::Null | Self::Duration | Self::Timestamp | Self::Optional(_) | Self::Named(_) | Self::Object(_)
         )
-    }
-
-    pub(super) fn field(&self, name: &str) -> Option<Self> {
-        match self {
-            Self::Object(object) => schema::field_type(*object, name),
-            Self::Named(object) => declared::field_type(object, name),
-            _ => None,
-        }
-    }
-
-    /// As an expression spells them, and no more than are worth searching for a suggestion.
-    pub(super) fn field_names(&self) -> Vec<String> {
-        match self {
-            Self::Object(object) => {
-                let names = object.fields().take(MOST_NAMES).filter(|(name, _)| name.len() <= LONGEST_NAME);
-                names.map(|(name, _)| schema::escape(name)).collect()
-            }
-            Self::Named(object) => declared::fields(object).map(|(name, _)| name.to_owned()).collect(),
-            _ => Vec::new(),
-        }
     }
 }
 

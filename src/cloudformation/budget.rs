@@ -1,8 +1,6 @@
 //! The steps that evaluating one template may take: loops and nested functions can grow exponentially.
 
-use std::cell::Cell;
-
-use super::sections::MOST_RESOURCES;
+use crate::budget::Budget;
 use crate::document::Node;
 
 const BASE: usize = 1_000_000;
@@ -26,59 +24,43 @@ pub(super) fn of_tree(node: Node<'_>) -> usize {
     node.descendants().map(|node| 1 + of_text(node.text())).sum()
 }
 
-pub(super) struct Budget {
+pub(super) struct TemplateBudget {
     /// The steps of reading the template once.
     pub size: usize,
-    time: Cell<usize>,
-    time_granted: usize,
+    time: Budget,
     /// The steps whose results may be held at one time, which bounds the memory.
-    room: Cell<usize>,
+    room: Budget,
 }
 
-impl Budget {
+impl TemplateBudget {
     pub fn of(root: Node<'_>) -> Self {
         let size = of_tree(root);
-        let time_granted = allowance(size, TIME_FACTOR);
-        Self { size, time: Cell::new(time_granted), time_granted, room: Cell::new(allowance(size, ROOM_FACTOR)) }
+        Self { size, time: Budget::new(allowance(size, TIME_FACTOR)), room: Budget::new(allowance(size, ROOM_FACTOR)) }
     }
 
-    pub fn grant_time_for(&mut self, resources: usize) {
+    pub fn grant_time_for(&self, resources: usize) {
         if !self.is_spent() {
-            let more = resources.min(MOST_RESOURCES) * TIME_PER_RESOURCE;
-            *self.time.get_mut() += more;
-            self.time_granted += more;
+            self.time.grant(resources * TIME_PER_RESOURCE);
         }
     }
 
     /// Takes `steps`, and says whether they were there.
     pub fn spend(&self, steps: usize) -> bool {
-        self.time.set(self.time.get().saturating_sub(steps));
-        self.room.set(self.room.get().saturating_sub(steps));
-        !self.is_spent()
+        self.time.spend(steps).and(self.room.spend(steps)).is_ok()
     }
 
     /// Does work whose values are dropped when it ends, so that it costs time alone.
     pub fn in_passing<T>(&self, work: impl FnOnce() -> T) -> T {
-        let room = self.room.get();
-        let result = work();
-        if !self.is_spent() {
-            self.room.set(room);
-        }
-        result
+        self.room.refunding(work)
     }
 
     pub fn is_spent(&self) -> bool {
-        self.time.get() == 0 || self.room.get() == 0
+        self.time.is_spent() || self.room.is_spent()
     }
 
     /// The number of steps that a spent budget has passed.
     pub fn limit(&self) -> usize {
-        if self.is_out_of_room() { allowance(self.size, ROOM_FACTOR) } else { self.time_granted }
-    }
-
-    /// The template expands to more than CloudFormation would take. Running out of time proves no such thing.
-    pub fn is_out_of_room(&self) -> bool {
-        self.room.get() == 0
+        if self.room.is_spent() { self.room.limit() } else { self.time.limit() }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Dynamic references, such as `{{resolve:ssm:/path}}`.
 
-use super::catalogue::DYNAMIC_REFERENCE;
+use super::evaluated::{Data, Evaluated, Unknown};
 use super::function::placed;
-use super::value::{Data, Unknown, Value};
+use super::rules::DYNAMIC_REFERENCE;
 use crate::finding::Finding;
 use crate::values::Values;
 use crate::wording;
@@ -12,7 +12,11 @@ pub(super) const OPENING: &str = "{{resolve:";
 const SERVICES: [&str; 3] = ["ssm", "ssm-secure", "secretsmanager"];
 
 /// `value` with the user's values in place of its dynamic references, or `None` if it has none.
-pub(super) fn resolve<'a>(value: &Value<'a>, values: &Values, findings: &mut Vec<Finding>) -> Option<Value<'a>> {
+pub(super) fn resolve<'a>(
+    value: &Evaluated<'a>,
+    values: &Values,
+    findings: &mut Vec<Finding>,
+) -> Option<Evaluated<'a>> {
     let mut parts = value.text().filter(|text| text.contains(OPENING))?.split(OPENING);
     let mut resolved = parts.next().map(str::to_owned);
     let mut is_secret = value.is_secret;
@@ -30,5 +34,5 @@ pub(super) fn resolve<'a>(value: &Value<'a>, values: &Values, findings: &mut Vec
         let given = keys.into_iter().find_map(|key| values.get(key));
         resolved = resolved.zip(given).map(|(before, given)| before + given + after);
     }
-    Some(Value { is_secret, ..resolved.map_or(Data::Unknown(Unknown::Scalar), Data::string).at(value.at) })
+    Some(Evaluated { is_secret, ..resolved.map_or(Data::Unknown(Unknown::Scalar), Data::string).at(value.at) })
 }

@@ -1,8 +1,8 @@
 //! The intrinsic functions, and how a template spells them.
 
-use super::value::key_text;
-use crate::document::{FieldPath, Node, Step, ValueKind};
+use crate::document::{FieldPath, Node, Step, Style, ValueKind};
 use crate::finding::{Finding, Rule};
+use crate::wording::quote;
 
 const LOOP_PREFIX: &str = "Fn::ForEach::";
 
@@ -82,23 +82,23 @@ pub(super) struct Call<'a> {
     pub spelling: &'a str,
     /// `None` if no function is spelt so.
     pub function: Option<Function>,
-    pub argument: Operand<'a>,
+    pub argument: Term<'a>,
 }
 
 /// A node to evaluate. In the short form the call and its argument are one node, first with its tag and then without.
 #[derive(Clone, Copy)]
-pub(super) struct Operand<'a> {
+pub(super) struct Term<'a> {
     pub node: Node<'a>,
     tag: Option<&'a str>,
 }
 
-impl<'a> From<Node<'a>> for Operand<'a> {
+impl<'a> From<Node<'a>> for Term<'a> {
     fn from(node: Node<'a>) -> Self {
         Self { node, tag: node.tag().filter(|tag| tag.len() > 1 && tag.starts_with('!') && !tag.starts_with("!!")) }
     }
 }
 
-impl<'a> Operand<'a> {
+impl<'a> Term<'a> {
     /// `Condition` is a function only in the `Conditions` section, and is a common key elsewhere.
     pub fn call(self) -> Option<Call<'a>> {
         self.condition_call().filter(|call| call.spelling != "Condition")
@@ -123,6 +123,11 @@ impl<'a> Operand<'a> {
         (self.tag.is_none() && self.node.kind() == ValueKind::Array).then(|| self.node.items().collect())
     }
 
+    /// The name that a `Ref` is given.
+    pub fn referenced_name(self) -> Option<&'a str> {
+        self.call().filter(|call| call.function == Some(Function::Ref))?.argument.text()
+    }
+
     /// The text of a scalar that is written out.
     pub fn text(self) -> Option<&'a str> {
         let is_literal = self.tag.is_none() && !self.node.is_collection() && self.node.kind() != ValueKind::Null;
@@ -137,7 +142,7 @@ pub(super) fn field_path(node: Node<'_>) -> FieldPath {
     let mut steps = Vec::new();
     let mut is_in_argument_list = false;
     for (parent, child) in lineage.iter().zip(lineage.iter().skip(1)) {
-        match Operand::from(*parent).call() {
+        match Term::from(*parent).call() {
             _ if is_in_argument_list => is_in_argument_list = false,
             Some(call) if call.function == Some(Function::If) => is_in_argument_list = call.spelling == "Fn::If",
             Some(_) => break,
@@ -149,8 +154,30 @@ pub(super) fn field_path(node: Node<'_>) -> FieldPath {
     FieldPath::from_steps(steps)
 }
 
+/// That field as a message names it.
+pub(super) fn field_name(node: Node<'_>) -> String {
+    match field_path(node).steps() {
+        [.., Step::Key(key)] => quote(key),
+        [.., Step::Key(key), Step::Index(index)] => quote(&format!("{key}[{index}]")),
+        _ => "the item".to_owned(),
+    }
+}
+
 /// A finding at a node of the template as it is written.
 #[cold]
 pub(super) fn placed(rule: &'static Rule, node: Node<'_>, message: impl Into<String>) -> Finding {
     Finding { path: field_path(node), ..Finding::new(rule, message).at(node) }
+}
+
+/// A key as it is written. The tree holds what kubectl would send, which for a bare `N` is `false`.
+pub(super) fn key_text(key: Node<'_>) -> &str {
+    let written = key.source();
+    let is_bare = key.style() == Style::Plain
+        && written.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte));
+    if is_bare && !written.is_empty() { written } else { key.text() }
+}
+
+/// The value under a key that the user chose.
+pub(super) fn entry<'a>(mapping: Node<'a>, name: &str) -> Option<Node<'a>> {
+    mapping.pairs().find(|(key, _)| key_text(*key) == name).map(|(_, value)| value)
 }

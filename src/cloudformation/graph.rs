@@ -1,7 +1,7 @@
 //! Finding cycles.
 
 #[derive(Clone, Copy)]
-enum Visit {
+enum Progress {
     New,
     /// On the current path, at this depth.
     Open(usize),
@@ -10,17 +10,17 @@ enum Visit {
 
 /// Visits cycles in a graph, given each vertex's edges. A cycle lists each of its vertices with the edge that leaves it.
 pub(super) fn cycles<'e, E>(edges: &[&'e [E]], target: impl Fn(&E) -> usize, mut visit: impl FnMut(&[(usize, &'e E)])) {
-    let mut visits = vec![Visit::New; edges.len()];
+    let mut visits = vec![Progress::New; edges.len()];
     // Each open vertex with the edges that it has left, and the edges that lead from one to the next.
     let (mut open, mut path) = (Vec::new(), Vec::new());
     for start in 0..edges.len() {
-        if matches!(visits[start], Visit::New) {
-            visits[start] = Visit::Open(0);
+        if matches!(visits[start], Progress::New) {
+            visits[start] = Progress::Open(0);
             open.push((start, edges[start].iter()));
         }
         while let Some((vertex, left)) = open.last_mut() {
             let Some(edge) = left.next() else {
-                visits[*vertex] = Visit::Done;
+                visits[*vertex] = Progress::Done;
                 open.pop();
                 path.pop();
                 continue;
@@ -28,13 +28,13 @@ pub(super) fn cycles<'e, E>(edges: &[&'e [E]], target: impl Fn(&E) -> usize, mut
             path.push((*vertex, edge));
             let next = target(edge);
             match visits.get(next) {
-                Some(Visit::New) => {
-                    visits[next] = Visit::Open(open.len());
+                Some(Progress::New) => {
+                    visits[next] = Progress::Open(open.len());
                     open.push((next, edges[next].iter()));
                     continue;
                 }
-                Some(&Visit::Open(depth)) => visit(&path[depth..]),
-                Some(Visit::Done) | None => {}
+                Some(&Progress::Open(depth)) => visit(&path[depth..]),
+                Some(Progress::Done) | None => {}
             }
             path.pop();
         }

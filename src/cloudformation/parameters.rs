@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::budget;
-use super::catalogue::PARAMETER;
+use super::evaluated::{Data, Evaluated};
 use super::function::placed;
-use super::template::{Item, Template};
-use super::value::{Data, Value};
+use super::rules::PARAMETER;
+use super::template::{Declaration, Template};
 use crate::document::{Node, ValueKind};
 use crate::finding::Finding;
 use crate::format::pattern;
@@ -21,13 +21,13 @@ const CONSTRAINTS: [&str; 5] = ["AllowedPattern", "MinLength", "MaxLength", "Min
 const INDIRECT: &str = "AWS::SSM::Parameter::Value<";
 
 #[derive(Clone, Copy)]
-pub(super) struct Parameter<'i, 'a>(pub &'i Item<'a>);
+pub(super) struct Parameter<'i, 'a>(pub &'i Declaration<'a>);
 
 fn text_of(node: Node<'_>) -> Option<Cow<'_, str>> {
     if node.is_collection() {
         return None;
     }
-    match Value::literal(node).data {
+    match Evaluated::literal(node).data {
         Data::Scalar(kind, text) if kind != ValueKind::Null => Some(text),
         _ => None,
     }
@@ -59,6 +59,14 @@ impl<'a> Parameter<'_, 'a> {
     /// What `Ref` yields if no value is given.
     pub fn default(self) -> Option<Cow<'a, str>> {
         text_of(self.0.node.get("Default")?).filter(|_| !self.is_indirect())
+    }
+
+    /// Whether `Ref` yields one of its `AllowedValues`, and a message may say which.
+    pub fn has_choices(self) -> bool {
+        self.0.node.get("AllowedValues").is_some()
+            && self.is_list() == Some(false)
+            && !self.is_indirect()
+            && !self.is_secret()
     }
 
     pub fn allowed_values(self) -> Option<Vec<String>> {

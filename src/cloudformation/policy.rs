@@ -1,9 +1,12 @@
 //! The grammar of IAM policy documents, which resource schemas describe only as JSON.
 
-use super::catalogue::example;
-use crate::cursor::Cursor;
+use super::evaluated::leading_name;
+use super::identifiers::Identifier;
+use super::rules::{IDENTIFIER, example};
+use super::template::Template;
+use crate::cursor::{Cursor, unique};
 use crate::document::ValueKind;
-use crate::finding::rules;
+use crate::finding::{Finding, rules};
 use crate::wording::{self, quote};
 
 rules! {
@@ -12,14 +15,23 @@ rules! {
     POLICY = Error("cfn-iam-policy", 1, example!(
         "AWS::IAM::ManagedPolicy", "PolicyDocument:", "  Statement: [{Effect: Permit, Action: 's3:GetObject', Resource: '*'}]"
     ));
+
+    /// A statement of a resource's policy names a principal: `*`, an account or an ARN. One of a bucket's policy also
+    /// names the bucket's ARN. In IAM's own policies a `Sid` has only letters and digits, and is not repeated.
+    STATEMENT = Error("cfn-policy-statement", 2, example!(
+        "AWS::S3::BucketPolicy", "Bucket: reports",
+        "PolicyDocument: {Statement: [{Effect: Allow, Action: 's3:GetObject', Resource: 'arn:aws:s3:::reports/*'}]}"
+    ));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sort {
+pub(super) enum PolicyType {
     /// Attached to a role, user or group, which is its principal.
     Identity,
     /// Says who may assume a role.
     Trust,
+    /// Attached to a bucket. S3 looks at its resources more closely than other services do.
+    Bucket,
     /// Attached to what it protects.
     Resource,
 }
@@ -28,23 +40,29 @@ enum Sort {
 const STATEMENT_KEYS: [&str; 9] =
     ["Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource", "Condition"];
 
-pub(super) fn check(type_name: &str, properties: Cursor<'_>) {
+pub(super) fn check(template: &Template<'_>, type_name: &str, properties: Cursor<'_>) {
     let (name, sort) = match type_name.strip_prefix("AWS::").unwrap_or_default() {
-        "IAM::Role" => ("AssumeRolePolicyDocument", Sort::Trust),
+        "IAM::Role" | "Serverless::Function" => ("AssumeRolePolicyDocument", PolicyType::Trust),
         "IAM::Policy" | "IAM::ManagedPolicy" | "IAM::RolePolicy" | "IAM::UserPolicy" | "IAM::GroupPolicy" => {
-            ("PolicyDocument", Sort::Identity)
+            ("PolicyDocument", PolicyType::Identity)
         }
-        "SSO::PermissionSet" => ("InlinePolicy", Sort::Identity),
-        "S3::BucketPolicy" | "SNS::TopicPolicy" | "SQS::QueuePolicy" => ("PolicyDocument", Sort::Resource),
-        "KMS::Key" => ("KeyPolicy", Sort::Resource),
-        "ECR::Repository" => ("RepositoryPolicyText", Sort::Resource),
-        "OpenSearchService::Domain" | "Elasticsearch::Domain" => ("AccessPolicies", Sort::Resource),
-        "IAM::User" | "IAM::Group" => ("", Sort::Identity),
+        "SSO::PermissionSet" => ("InlinePolicy", PolicyType::Identity),
+        "S3::BucketPolicy" => ("PolicyDocument", PolicyType::Bucket),
+        "SNS::TopicPolicy" | "SNS::TopicInlinePolicy" | "SQS::QueuePolicy" | "SQS::QueueInlinePolicy" => {
+            ("PolicyDocument", PolicyType::Resource)
+        }
+        "SecretsManager::ResourcePolicy" | "Kinesis::ResourcePolicy" => ("ResourcePolicy", PolicyType::Resource),
+        "EFS::FileSystem" => ("FileSystemPolicy", PolicyType::Resource),
+        "Backup::BackupVault" => ("AccessPolicy", PolicyType::Resource),
+        "KMS::Key" => ("KeyPolicy", PolicyType::Resource),
+        "ECR::Repository" => ("RepositoryPolicyText", PolicyType::Resource),
+        "OpenSearchService::Domain" | "Elasticsearch::Domain" => ("AccessPolicies", PolicyType::Resource),
+        "IAM::User" | "IAM::Group" => ("", PolicyType::Identity),
         _ => return,
     };
-    document(properties.entry(name), sort);
+    document(template, properties.entry(name), sort);
     for policy in properties.entry("Policies").items() {
-        document(policy.entry("PolicyDocument"), Sort::Identity);
+        document(template, policy.entry("PolicyDocument"), PolicyType::Identity);
     }
 }
 
@@ -53,7 +71,7 @@ fn kind(value: Cursor<'_>) -> Option<ValueKind> {
 }
 
 /// A value that may be written as one or as a list.
-fn each(value: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> {
+pub(super) fn each(value: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> {
     value.items().chain(Some(value).filter(|value| kind(*value).is_some_and(|kind| kind != ValueKind::Array)))
 }
 
@@ -80,7 +98,7 @@ fn only_keys(value: Cursor<'_>, what: &str, known: &[&str]) {
     }
 }
 
-fn document(policy: Cursor<'_>, sort: Sort) {
+pub(super) fn document(template: &Template<'_>, policy: Cursor<'_>, sort: PolicyType) {
     // A string of JSON is a policy too, and is not read.
     if policy.str().is_some_and(|text| text.is_empty() || text.trim_start().starts_with('{')) || !policy.is_present() {
         return;
@@ -89,10 +107,15 @@ fn document(policy: Cursor<'_>, sort: Sort) {
     only_keys(policy, "a policy", &["Version", "Id", "Statement"]);
     scalar(policy.entry("Id"));
     scalar(policy.entry("Version")).one_of(&["2012-10-17", "2008-10-17"], &POLICY);
-    each(policy.entry("Statement").required(&POLICY)).for_each(|item| statement(mapping(item), sort));
+    each(policy.entry("Statement").required(&POLICY)).for_each(|item| statement(template, mapping(item), sort));
+    if matches!(sort, PolicyType::Identity | PolicyType::Trust) {
+        let ids = policy.entry("Statement").items().map(|item| item.entry("Sid").nonzero());
+        let is_plain = |id: Cursor<'_>| id.str().is_none_or(|text| text.chars().all(char::is_alphanumeric));
+        unique(ids.map(|id| id.must_be(is_plain(id), &STATEMENT, || "letters and digits".to_owned())), &STATEMENT);
+    }
 }
 
-fn statement(statement: Cursor<'_>, sort: Sort) {
+fn statement(template: &Template<'_>, statement: Cursor<'_>, sort: PolicyType) {
     only_keys(statement, "a statement", &STATEMENT_KEYS);
     let either = |names: [&'static str; 2]| names.map(|name| statement.entry(name));
     let [actions, resources, principals] =
@@ -101,15 +124,18 @@ fn statement(statement: Cursor<'_>, sort: Sort) {
     scalar(statement.entry("Effect").required(&POLICY)).one_of(&["Allow", "Deny"], &POLICY);
     statement.exactly_one_of(&actions, &POLICY);
     match sort {
-        Sort::Identity => {
+        PolicyType::Identity => {
             statement.exactly_one_of(&resources, &POLICY);
             _ = principals.map(|principal| principal.forbidden("in the policy of a role, user or group", &POLICY));
         }
-        Sort::Trust => {
+        PolicyType::Trust => {
             statement.exactly_one_of(&principals, &POLICY);
             _ = resources.map(|resource| resource.forbidden("in a trust policy", &POLICY));
         }
-        Sort::Resource => statement.at_most_one_of(&resources, &POLICY),
+        PolicyType::Bucket | PolicyType::Resource => {
+            statement.at_most_one_of(&resources, &POLICY);
+            statement.exactly_one_of(&principals, &STATEMENT);
+        }
     }
     let names = |values: [Cursor<'_>; 2], marker: &str, what: &str| {
         for name in values.into_iter().flat_map(each).map(scalar) {
@@ -118,18 +144,49 @@ fn statement(statement: Cursor<'_>, sort: Sort) {
         }
     };
     names(actions, ":", "`*` or an action such as `s3:GetObject`");
-    if sort == Sort::Identity {
+    if sort == PolicyType::Identity {
         names(resources, "arn:", "`*` or an ARN");
     } else {
         names(resources, "", "a string");
         principals.into_iter().filter(|principal| !principal.is("*")).map(mapping).for_each(principal);
     }
+    if sort == PolicyType::Bucket {
+        statement.at_least_one_of(&resources, &STATEMENT);
+        for name in resources.into_iter().flat_map(each) {
+            name.must_be(name.str().is_none_or(|text| text.starts_with("arn:")), &STATEMENT, || "an ARN".to_owned());
+        }
+    }
+    if matches!(sort, PolicyType::Identity | PolicyType::Bucket) {
+        ["Resource", "NotResource"].into_iter().for_each(|name| references_yield_arns(template, statement, name));
+    }
+    principals.into_iter().for_each(|principal| references_yield_arns(template, principal, "AWS"));
     mapping(statement.entry("Condition")).entries().for_each(|(operator, tests)| condition(operator, mapping(tests)));
 }
 
 fn principal(principal: Cursor<'_>) {
     only_keys(principal, "a principal", &["AWS", "Service", "Federated", "CanonicalUser"]);
     principal.entries().flat_map(|(_, names)| each(names)).for_each(|name| _ = scalar(name));
+    for name in each(principal.entry("AWS")) {
+        // IAM shows a deleted role or user by its unique ID.
+        let is_id = |text: &str| text.len() >= 12 && text.chars().all(|c| c.is_ascii_digit() || c.is_ascii_uppercase());
+        let fits =
+            name.str().is_none_or(|text| text == "*" || text.starts_with("arn:") || is_id(text) || text.contains("${"));
+        name.must_be(fits, &STATEMENT, || "`*`, an account's ID or an ARN".to_owned());
+    }
+}
+
+/// Objects to each value of the field that starts with a resource's name, URL or ID.
+fn references_yield_arns(template: &Template<'_>, parent: Cursor<'_>, field: &str) {
+    let values = parent.node().and_then(|node| node.get(field)).into_iter().flat_map(|node| node.items().chain([node]));
+    for value in values.filter(|value| value.kind() == ValueKind::Unknown) {
+        let identifier = leading_name(value.text()).and_then(|(dotted, _)| Identifier::of(template, dotted));
+        // IAM takes the unique ID of a role or user as a principal.
+        if let Some(identifier) = identifier.filter(|it| it.lacks_arn() && (field != "AWS" || it.form != "ID")) {
+            let message = format!("{} needs an ARN, but {}", quote(field), identifier.described());
+            let finding = Finding::new(&IDENTIFIER, message).at(value);
+            parent.scope().push(Finding { help: identifier.help_for("ARN"), ..finding });
+        }
+    }
 }
 
 fn condition(operator: Cursor<'_>, tests: Cursor<'_>) {

@@ -1,119 +1,101 @@
 //! Checking the resources of a template.
 
-use super::catalogue::{MISSING_TRANSFORM, READ_ONLY, UNKNOWN_TYPE, not_checked};
 use super::derive::Derived;
-use super::function::{Operand, placed};
-use super::item::{Context, Survey};
-use super::template::{Item, Template};
+use super::entry::TemplateEntry;
+use super::evaluated::Evaluated;
+use super::explore::{Analysis, Survey};
+use super::function::{Term, placed};
+use super::neighbours::Neighbours;
+use super::rules::{MISSING_TRANSFORM, MODULE, READ_ONLY, RETIRED_TYPE, UNKNOWN_TYPE, not_checked};
+use super::template::{Declaration, Template};
 use super::types::TypeSchema;
-use super::value::{Data, Field, Value};
-use super::{Entry, circles, cross_field, policy, sections};
+use super::{conflicts, dependencies, nested_stacks, placeholders, policy, sam, sections, services};
 use crate::cursor::Scope;
-use crate::document::{Node, Step};
-use crate::finding::{Finding, FindingKind, Severity};
+use crate::document::Node;
+use crate::finding::{Finding, FindingKind};
 use crate::meta::FORBIDDEN_FIELD;
 use crate::rules::{Identity, RuleSet};
 use crate::wording::{self, quote};
 
-pub(super) fn check_all<'a>(context: &Context<'_, 'a>, schema: &TypeSchema, rules: &RuleSet) -> Vec<Entry<'a>> {
-    let items = &context.template.resources.items;
-    let mut surveys: Vec<_> = items.iter().map(|item| context.survey(item)).collect();
-    for (user, finding) in circles::find(context, &surveys) {
+pub(super) fn check_all<'a>(
+    analysis: &Analysis<'_, 'a>,
+    schema: &TypeSchema,
+    rules: &RuleSet,
+) -> Vec<TemplateEntry<'a>> {
+    let (template, items) = (analysis.template, &analysis.template.resources.items);
+    let mut surveys: Vec<_> = items.iter().map(|item| analysis.survey(item)).collect();
+    for (user, finding) in [dependencies::find(analysis, &surveys), conflicts::find(analysis, &surveys)].concat() {
         if let Some(survey) = surveys.get_mut(user) {
             survey.findings.push(finding);
         }
     }
-    let resource = |(item, survey)| Resource { template: context.template, item, schema, rules }.check(context, survey);
-    items.iter().zip(&surveys).map(resource).collect()
+    let neighbours = &Neighbours::new(template, &surveys);
+    let check = |(item, survey)| ResourceCheck { template, item, neighbours, schema, rules }.run(analysis, survey);
+    items.iter().zip(&surveys).map(check).collect()
 }
 
-struct Resource<'r, 'a> {
+struct ResourceCheck<'r, 'a> {
     template: &'r Template<'a>,
-    item: &'r Item<'a>,
+    item: &'r Declaration<'a>,
+    neighbours: &'r Neighbours<'r, 'a>,
     /// The schema of templates.
     schema: &'r TypeSchema,
     rules: &'r RuleSet,
 }
 
-impl<'a> Resource<'_, 'a> {
-    fn check(&self, context: &Context<'_, 'a>, survey: &Survey<'a>) -> Entry<'a> {
+impl<'a> ResourceCheck<'_, 'a> {
+    fn run(&self, analysis: &Analysis<'_, 'a>, survey: &Survey<'a>) -> TemplateEntry<'a> {
         let Self { item, template, .. } = *self;
-        let mut findings = context.explore(item, survey, |value| self.check_scenario(value));
-        findings.extend(
-            sections::name_fault(template, item)
-                .into_iter()
-                .chain(self.type_finding())
-                .chain(self.misplaced_attributes()),
-        );
+        let mut findings = analysis.explore(item, survey, |value| self.check_scenario(value));
+        let mut unfilled = placeholders::check(template, item, "Properties");
+        unfilled.retain(|new| findings.iter().all(|old| old.position() != new.position() || !old.fails()));
+        findings.extend(unfilled);
+        findings.extend(sections::name_fault(template, item).into_iter().chain(self.type_finding()));
+        findings.extend(self.misplaced_attributes().chain(sam::check_written(template, item)));
         // Other objects see only what holds in every scenario.
         let deferred = (!self.rules.is_empty() && !template.is_exhausted()).then(|| {
-            let derived = self.derive(&survey.value);
+            let derived = Derived::of_resource(template, item, &survey.value);
             self.rules.visit(&Scope::default(), derived.item(), self.identity())
         });
-        Entry {
+        TemplateEntry {
             kind: item.type_name(),
             name: Some(item.name.clone()),
             node: item.key,
-            is_skipped: item.is_expanded() || template.unknown_macro.is_some(),
+            declaration: item.node,
+            is_skipped: item.is_module() || template.transforms.unknown_macro.is_some(),
             findings,
             deferred: deferred.flatten(),
         }
     }
 
     fn identity(&self) -> Identity<'_> {
-        Identity { kind: self.item.type_name().unwrap_or_default(), name: Some(&self.item.name), ..Identity::default() }
+        let kind = self.item.type_name().unwrap_or_default();
+        Identity { kind, name: Some(&self.item.name), links: Some(self.neighbours), ..Identity::default() }
     }
 
-    fn derive(&self, value: &Value<'a>) -> Derived<'a> {
-        // Without `Properties`, nothing would say which of them are required.
-        let completed = match &value.data {
-            Data::Map(fields) if value.get("Properties").is_none_or(Value::is_absent) => {
-                let key = self.item.key;
-                let empty = Field { name: "Properties".into(), key, value: Data::Map(Vec::new()).at(key) };
-                Some(Data::Map(fields.iter().cloned().chain([empty]).collect()).at(value.at))
-            }
-            _ => None,
-        };
-        Derived::of_item(self.template, "Resources", self.item, completed.as_ref().unwrap_or(value))
-    }
-
-    fn check_scenario(&self, value: &Value<'a>) -> Vec<Finding> {
-        let derived = self.derive(value);
+    fn check_scenario(&self, value: &Evaluated<'a>) -> Vec<Finding> {
+        let derived = Derived::of_resource(self.template, self.item, value);
         let (scope, object) = (Scope::default(), derived.item());
         self.schema.walk(&scope, derived.root());
         if let Some((schema, properties)) = self.template.schema_of(self.item).zip(object.get("Properties")) {
             self.check_properties(&scope, schema, properties);
         }
-        cross_field::check(&scope, object, self.identity());
+        services::check(&scope, object, self.identity());
         self.rules.visit(&scope, object, self.identity());
-        let mut findings = derived.with_findings(scope);
-        findings.retain(|finding| !self.is_left_to_globals(finding));
-        // SAM accepts more forms of events and authorizers than its schema describes.
-        for finding in
-            findings.iter_mut().filter(|finding| self.item.is_serverless() && finding.rule == "schema-alternatives")
-        {
-            finding.severity = Severity::Warning;
-        }
-        findings
-    }
-
-    /// SAM merges `Globals` into the properties, so a required one may stand there.
-    fn is_left_to_globals(&self, finding: &Finding) -> bool {
-        let section = self.identity().kind.strip_prefix("AWS::Serverless::");
-        let property =
-            finding.path.steps().get(3).and_then(|step| if let Step::Key(key) = step { Some(key) } else { None });
-        matches!(finding.kind, FindingKind::MissingField { .. })
-            && section
-                .zip(property)
-                .is_some_and(|(section, key)| self.template.root.find(&["Globals", section, key]).is_some())
+        derived.with_findings(scope)
     }
 
     fn check_properties(&self, scope: &Scope, schema: &TypeSchema, properties: Node<'_>) {
         let type_name = self.identity().kind;
         schema.walk(scope, properties);
-        policy::check(type_name, scope.cursor(properties));
-        let is_provider =
-            type_name.starts_with("AWS::") && !self.item.is_serverless() && !type_name.ends_with("::CustomResource");
+        policy::check(self.template, type_name, scope.cursor(properties));
+        if let Some(nested) = self.template.nested.get(&*self.item.name) {
+            nested_stacks::check_parameters(nested.root(), scope.cursor(properties));
+        }
+        if self.item.is_serverless() {
+            sam::check_policies(self.template, scope.cursor(properties));
+        }
+        let is_provider = type_name.starts_with("AWS::") && !type_name.ends_with("::CustomResource");
         for node in schema.read_only_paths().filter_map(|name| properties.get(name)).filter(|_| is_provider) {
             let name = node.key().map(Node::shown).unwrap_or_default();
             scope.push(Finding::new(&READ_ONLY, format!("{name} is set by the service, not by a template")).at(node));
@@ -124,37 +106,52 @@ impl<'a> Resource<'_, 'a> {
         let Self { item, template, .. } = *self;
         let at = item.node.get("Type")?;
         let Some(name) = item.type_name() else {
-            let is_call = Operand::from(at).call().is_some() && item.bindings.is_empty();
+            let is_call = Term::from(at).call().is_some() && item.bindings.is_empty();
             return is_call.then(|| placed(&UNKNOWN_TYPE, at, "`Type` must be written out, and takes no function"));
         };
-        if item.is_serverless() && !template.has_sam {
+        if item.is_serverless() && !template.transforms.sam {
             let finding =
                 placed(&MISSING_TRANSFORM, at, format!("{} needs a transform that this template lacks", quote(name)));
             return Some(finding.with_help("add `Transform: AWS::Serverless-2016-10-31`"));
         }
-        if item.is_expanded() {
-            return Some(not_checked(
-                at,
-                if item.is_serverless() { "what SAM makes of this resource" } else { "what this module adds" },
-            ));
+        match template.schema_of(item) {
+            _ if item.is_module() => Some(not_checked(at, "what this module adds")),
+            Some(schema) => {
+                let message = format!("AWS shut down the service of {} on {}", quote(name), schema.shut_down()?);
+                Some(placed(&RETIRED_TYPE, at, message))
+            }
+            None => (!name.contains('{')).then(|| self.unknown_type(at, name)),
         }
-        (template.schema_of(item).is_none() && !name.contains('{')).then(|| {
-            let is_affordable = template.spend(1000);
-            let help = wording::did_you_mean(name, template.types.names().take_while(|_| is_affordable));
-            placed(&UNKNOWN_TYPE, at, format!("there is no resource type {}", quote(name)))
-                .with_help(help.unwrap_or_else(|| "pass a private type's schema with `--schema`".to_owned()))
-                .with_kind(FindingKind::TypeNotFound { api_version: String::new(), kind: name.to_owned() })
-        })
+    }
+
+    fn unknown_type(&self, at: Node<'_>, name: &str) -> Finding {
+        let is_affordable = self.template.spend(1000);
+        let meant = wording::closest(name, self.template.types.names().take_while(|_| is_affordable));
+        let help = meant.map_or_else(
+            || "pass a private type's schema with `--schema`".to_owned(),
+            |meant| format!("did you mean {}?", quote(meant)),
+        );
+        let finding = placed(&UNKNOWN_TYPE, at, format!("there is no resource type {}", quote(name))).with_help(help);
+        // Only a type that may exist counts as lacking a schema. AWS names a successor `…V2`.
+        let is_successor = |meant: &str| name.replace("V2", "").replace("V3", "") == meant.replace("V2", "");
+        if meant.is_some_and(|meant| wording::is_within(2, name, meant) && !is_successor(meant)) {
+            return finding;
+        }
+        finding.with_kind(FindingKind::TypeNotFound { api_version: String::new(), kind: name.to_owned() })
     }
 
     fn misplaced_attributes(&self) -> impl Iterator<Item = Finding> {
-        let only_with_sam = ["Connectors", "IgnoreGlobals"].into_iter().filter(|_| !self.template.has_sam);
-        only_with_sam.filter_map(|name| {
-            Some(placed(
-                &FORBIDDEN_FIELD,
-                self.item.node.get(name)?,
-                format!("{} cannot be set without the SAM transform", quote(name)),
-            ))
+        let (is_module, lacks_sam) = (self.item.is_module(), !self.template.transforms.sam);
+        let forbidden: [(&[&str], bool, _, &str); 6] = [
+            (&["Connectors"], lacks_sam, &FORBIDDEN_FIELD, "without the SAM transform"),
+            (&["IgnoreGlobals"], lacks_sam, &FORBIDDEN_FIELD, "without the SAM transform"),
+            (&["CreationPolicy"], is_module, &MODULE, "on a module"),
+            (&["UpdatePolicy"], is_module, &MODULE, "on a module"),
+            (&["Properties", "Tags"], is_module, &MODULE, "on a module"),
+            (&["Metadata", "AWS::CloudFormation::Module"], true, &MODULE, "by a template"),
+        ];
+        forbidden.into_iter().filter(|(_, applies, ..)| *applies).filter_map(|(path, _, rule, when)| {
+            Some(placed(rule, self.item.node.find(path)?, format!("{} cannot be set {when}", quote(path.last()?))))
         })
     }
 }

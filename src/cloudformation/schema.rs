@@ -1,6 +1,7 @@
 //! The public schema of templates.
 
-use super::ResourceTypes;
+use super::template::NestedTemplates;
+use super::types::ResourceTypes;
 use crate::document;
 use crate::finding::Finding;
 use crate::model::SpecError;
@@ -67,7 +68,7 @@ impl Schema for TemplateSchema {
     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
         let mut deferred = Vec::new();
         for root in input.documents() {
-            for entry in super::check(root, &self.types, &self.values, &self.rules) {
+            for entry in super::check(root, &self.types, &self.values, &NestedTemplates::default(), &self.rules) {
                 findings.extend(entry.findings);
                 deferred.extend(entry.deferred);
             }

@@ -1,40 +1,41 @@
 //! The names that a template declares, with its loops expanded.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::budget::{self, Budget};
-use super::catalogue::{LOGICAL_ID, not_checked};
-use super::evaluate::{Binding, Evaluator, Inputs};
-use super::function::{Operand, is_loop, placed};
-use super::types::{ResourceTypes, TypeSchema};
-use super::value::key_text;
-use crate::document::Node;
-use crate::finding::Finding;
+use super::budget::TemplateBudget;
+use super::function::{Term, key_text};
+use super::transforms::Transforms;
+use super::types::{self, ResourceTypes, TypeSchema};
+use crate::document::{Node, Tree, ValueKind};
 use crate::values::Values;
-use crate::wording::{self, quote};
+use crate::wording;
+
+pub(super) const MOST_RESOURCES: usize = 500;
 
 /// Searching a huge section for each misspelt name would take quadratic time.
 const MOST_CANDIDATES: usize = 1000;
 
-const SERVERLESS: &str = "AWS::Serverless-2016-10-31";
-const LANGUAGE_EXTENSIONS: &str = "AWS::LanguageExtensions";
-
-/// How the logical ids start that SAM adds without deriving them from one of the template's.
-const SHARED_SAM_NAMES: &[&str] = &["Serverless", "ApiGatewayDomainName", "RecordSetGroup", "CodeDeployServiceRole"];
+/// A loop's variable in one round.
+#[derive(Clone, Debug)]
+pub(super) struct LoopVariable<'a> {
+    pub name: &'a str,
+    /// `None` if the item is not static.
+    pub text: Option<Rc<str>>,
+}
 
 /// One entry of a section.
-pub(super) struct Item<'a> {
+pub(super) struct Declaration<'a> {
     pub name: Cow<'a, str>,
     pub key: Node<'a>,
     pub node: Node<'a>,
     /// The variables of the loops that made it.
-    pub bindings: Vec<Binding<'a>>,
+    pub bindings: Vec<LoopVariable<'a>>,
 }
 
-impl<'a> Item<'a> {
+impl<'a> Declaration<'a> {
     /// A whole section, to evaluate as one item.
     pub fn unnamed(node: Node<'a>) -> Self {
         Self { name: "".into(), key: node, node, bindings: Vec::new() }
@@ -42,22 +43,38 @@ impl<'a> Item<'a> {
 
     /// A resource's or a parameter's `Type`.
     pub fn type_name(&self) -> Option<&'a str> {
-        Operand::from(self.node.get("Type")?).text()
+        Term::from(self.node.get("Type")?).text()
     }
 
     pub fn is_serverless(&self) -> bool {
         self.type_name().is_some_and(|name| name.starts_with("AWS::Serverless::"))
     }
 
+    pub fn is_module(&self) -> bool {
+        self.type_name().is_some_and(|name| name.ends_with("::MODULE"))
+    }
+
+    /// A resource's property, as it is written.
+    pub fn property(&self, name: &str) -> Option<Node<'a>> {
+        self.node.find(&["Properties", name]).filter(|value| value.kind() != ValueKind::Null)
+    }
+
+    /// Whether a resource surely has no such property, whatever a function or a macro makes of its `Properties`.
+    pub fn lacks_property(&self, name: &str) -> bool {
+        let is_written_out =
+            |all: Node<'_>| all.tag().is_none() && !all.entries().any(|(key, _)| key.starts_with("Fn::"));
+        self.property(name).is_none() && self.node.get("Properties").is_none_or(is_written_out)
+    }
+
     /// Whether CloudFormation replaces this resource with others before it deploys the template.
     pub fn is_expanded(&self) -> bool {
-        self.is_serverless() || self.type_name().is_some_and(|name| name.ends_with("::MODULE"))
+        self.is_serverless() || self.is_module()
     }
 }
 
 #[derive(Default)]
 pub(super) struct Section<'a> {
-    pub items: Vec<Item<'a>>,
+    pub items: Vec<Declaration<'a>>,
     indices: HashMap<Cow<'a, str>, usize>,
     /// A macro or a loop adds names that are not known.
     pub is_open: bool,
@@ -68,7 +85,7 @@ impl<'a> Section<'a> {
         self.indices.get(name).copied()
     }
 
-    pub fn get(&self, name: &str) -> Option<&Item<'a>> {
+    pub fn get(&self, name: &str) -> Option<&Declaration<'a>> {
         self.items.get(self.index(name)?)
     }
 
@@ -81,97 +98,83 @@ impl<'a> Section<'a> {
         wording::did_you_mean(written, self.candidates())
     }
 
-    fn read(&mut self, mapping: Node<'a>, evaluator: &mut Evaluator<'_, 'a>) {
-        self.is_open |= Operand::from(mapping).call().is_some();
-        for (key, node) in mapping.pairs() {
-            if key.text() == "Fn::Transform" {
-                self.is_open = true;
-                evaluator.findings.push(not_checked(key, "what this macro adds"));
-            } else if is_loop(key.text()) {
-                self.is_open |= !evaluator.repeat(node, &mut |evaluator, body| self.read(body, evaluator));
-            } else {
-                evaluator.template.spend(budget::of_text(key.text()));
-                let (name, bindings) = (evaluator.expand_name(key_text(key)), evaluator.bindings.clone());
-                if self.indices.insert(name.clone(), self.items.len()).is_some() {
-                    let message = format!("a loop makes the name {} a second time", quote(&name));
-                    evaluator.findings.push(placed(&LOGICAL_ID, key, message));
-                }
-                self.items.push(Item { name, key, node, bindings });
-            }
-        }
+    /// Adds an item, and says whether its name is new.
+    pub fn declare(&mut self, item: Declaration<'a>) -> bool {
+        let is_new = self.indices.insert(item.name.clone(), self.items.len()).is_none();
+        self.items.push(item);
+        is_new
     }
+}
+
+/// The templates of the nested stacks that name a local file, by their logical ids.
+pub(crate) type NestedTemplates = HashMap<String, Tree>;
+
+/// The resources that SAM and modules add.
+#[derive(Default)]
+pub(super) struct AddedResources {
+    /// The type of each whose logical id is known.
+    pub types: HashMap<String, &'static str>,
+    /// How the other logical ids start.
+    pub prefixes: HashSet<String>,
 }
 
 pub(super) struct Template<'a> {
     pub root: Node<'a>,
     pub types: &'a ResourceTypes,
     pub values: &'a Values,
+    pub nested: &'a NestedTemplates,
     pub parameters: Section<'a>,
     pub mappings: Section<'a>,
     pub conditions: Section<'a>,
     pub resources: Section<'a>,
     pub outputs: Section<'a>,
-    pub has_sam: bool,
-    /// The logical ids that the template picks for queues that SAM adds.
-    sam_queues: OnceCell<HashSet<&'a str>>,
-    pub has_language_extensions: bool,
-    /// A transform that may rewrite any part of the template.
-    pub unknown_macro: Option<Node<'a>>,
-    pub budget: Budget,
+    pub transforms: Transforms<'a>,
+    pub added: AddedResources,
+    pub budget: TemplateBudget,
 }
 
 impl<'a> Template<'a> {
-    pub fn read(root: Node<'a>, types: &'a ResourceTypes, values: &'a Values, findings: &mut Vec<Finding>) -> Self {
-        let written =
-            root.get("Transform").into_iter().flat_map(|node| Operand::from(node).list().unwrap_or(vec![node]));
-        let transforms: Vec<_> = written.map(|node| node.get("Name").unwrap_or(node)).collect();
-        let has = |name| transforms.iter().any(|transform| transform.text() == name);
-        let is_harmless = |name: &str| {
-            name.is_empty()
-                || [SERVERLESS, LANGUAGE_EXTENSIONS, "AWS::CodeDeployBlueGreen"].contains(&name)
-                || name.starts_with("AWS::SecretsManager-")
-        };
-        let mut template = Self {
+    /// With no name declared yet.
+    pub fn new(
+        root: Node<'a>,
+        types: &'a ResourceTypes,
+        values: &'a Values,
+        nested: &'a NestedTemplates,
+        transforms: Transforms<'a>,
+    ) -> Self {
+        let (parameters, mappings, conditions, resources, outputs, added) = Default::default();
+        let budget = TemplateBudget::of(root);
+        Self {
             root,
             types,
             values,
-            parameters: Section::default(),
-            mappings: Section::default(),
-            conditions: Section::default(),
-            resources: Section::default(),
-            outputs: Section::default(),
-            has_sam: has(SERVERLESS),
-            sam_queues: OnceCell::new(),
-            has_language_extensions: has(LANGUAGE_EXTENSIONS),
-            unknown_macro: transforms
-                .iter()
-                .copied()
-                .find(|node| !is_harmless(node.text()))
-                .or(root.get("Fn::Transform"))
-                .or_else(|| rain_directive(root)),
-            budget: Budget::of(root),
-        };
-        template.parameters = template.section("Parameters", findings);
-        template.mappings = template.section("Mappings", findings);
-        template.conditions = template.section("Conditions", findings);
-        template.resources = template.section("Resources", findings);
-        template.budget.grant_time_for(template.resources.items.len());
-        template.outputs = template.section("Outputs", findings);
-        template
-    }
-
-    fn section(&self, name: &str, findings: &mut Vec<Finding>) -> Section<'a> {
-        let mut section = Section::default();
-        if let Some(mapping) = self.root.get(name) {
-            let mut evaluator = Evaluator::before_resources(self, &[], Inputs::Given);
-            section.read(mapping, &mut evaluator);
-            findings.append(&mut evaluator.findings);
+            nested,
+            parameters,
+            mappings,
+            conditions,
+            resources,
+            outputs,
+            transforms,
+            added,
+            budget,
         }
-        section
     }
 
-    pub fn schema_of(&self, resource: &Item<'a>) -> Option<&'a TypeSchema> {
+    /// The type that CloudFormation deploys under the logical id `name`.
+    pub fn deployed_type(&self, name: &str) -> Option<&'a str> {
+        match self.resources.get(name) {
+            Some(resource) => resource.type_name().map(types::deployed_type),
+            None => self.added.types.get(name).copied(),
+        }
+    }
+
+    pub fn schema_of(&self, resource: &Declaration<'a>) -> Option<&'a TypeSchema> {
         self.types.get(resource.type_name()?)
+    }
+
+    /// The part of `Globals` that is about this resource's type.
+    pub fn globals_of(&self, resource: &Declaration<'a>) -> Option<Node<'a>> {
+        self.root.find(&["Globals", resource.type_name()?.strip_prefix("AWS::Serverless::")?])
     }
 
     /// The index of the resource in which `node` stands.
@@ -183,16 +186,10 @@ impl<'a> Template<'a> {
 
     /// Whether a transform or a module may add a resource of this name.
     pub fn may_gain_resource(&self, name: &str) -> bool {
-        let mut prefixes = name.char_indices().take(255).map(|(at, _)| &name[..at]);
-        let queues = || self.root.descendants().filter_map(|node| node.str_at("QueueLogicalId")).collect();
+        let mut starts = name.char_indices().take(255).map(|(at, _)| &name[..at]).chain([name]);
         self.resources.is_open
-            || (self.has_sam && self.sam_queues.get_or_init(queues).contains(name))
-            || (self.has_sam && SHARED_SAM_NAMES.iter().any(|start| name.starts_with(start)))
-            || prefixes.any(|prefix| {
-                self.resources
-                    .get(prefix)
-                    .is_some_and(|owner| owner.is_expanded() || owner.node.get("Connectors").is_some())
-            })
+            || self.added.types.contains_key(name)
+            || starts.any(|start| self.added.prefixes.contains(start))
     }
 
     /// Takes `steps` from the template's budget, and says whether they were there.
@@ -203,12 +200,4 @@ impl<'a> Template<'a> {
     pub fn is_exhausted(&self) -> bool {
         self.budget.is_spent()
     }
-}
-
-/// `rain pkg` rewrites a template that has its directives, as a macro would.
-fn rain_directive(root: Node<'_>) -> Option<Node<'_>> {
-    let is_directive = |node: &Node<'_>| {
-        node.tag().is_some_and(|tag| tag.starts_with("!Rain::")) || (node.text().starts_with("Rain::") && node.is_key())
-    };
-    root.source().contains("Rain::").then(|| root.descendants().find(is_directive))?
 }

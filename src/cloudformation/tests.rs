@@ -44,13 +44,15 @@ fn each_marked_template_has_exactly_its_findings() {
 
 #[test]
 fn each_example_breaks_only_its_rule() {
-    for rule in rules() {
+    let is_amiss = |rule: &&Rule| {
         let findings = TemplateSchema::new().findings(rule.example.as_bytes());
-        assert_eq!(
-            findings.iter().map(|found| (found.rule(), found.severity)).collect::<Vec<_>>(),
-            [(rule.id, rule.severity)]
-        );
-    }
+        findings.iter().map(|found| (found.rule(), found.severity)).ne([(rule.id, rule.severity)])
+    };
+    // Only a workspace reads the file of a nested stack.
+    assert_eq!(
+        rules().filter(|rule| rule.id != "cfn-nested-stack").filter(is_amiss).map(|rule| rule.id).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -151,7 +153,7 @@ fn a_private_type_has_properties_and_attributes() {
         "properties": {"Id": {"type": "string"}, "Size": {"type": "integer"}, "Name": {"type": "string", "pattern": "^(?!a)"}}}"#;
     let template = "
 Resources:
-  A: {Type: Shop::Store::Shelf, Properties: {Size: '5', Name: a}}  # partly-checked?
+  A: {Type: Shop::Store::Shelf, Properties: {Size: '5', Name: a}}  # schema-pattern
   B: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Id, Size: big}}  # wrong-type
   C: {Type: Shop::Store::Shelf, Properties: {Name: !GetAtt A.Size}}  # cfn-unknown-attribute
 ";
@@ -267,7 +269,7 @@ Resources:
 }
 
 #[test]
-fn each_question_that_the_solver_cannot_decide_gives_a_warning() {
+fn each_question_that_the_solver_cannot_decide_is_an_error() {
     let parameters: String = (0..20).map(|n| format!("P{n}: {{Type: String}}, ")).collect();
     let either = |n| format!("!Or [!Equals [!Ref P{n}, a], !Equals [!Ref P{n}, b]]");
     let all = |from: usize| format!("!And [{}]", (from..from + 9).map(either).collect::<Vec<_>>().join(", "));
@@ -277,12 +279,12 @@ fn each_question_that_the_solver_cannot_decide_gives_a_warning() {
         "
 Parameters: {{{parameters}}}
 Conditions: {{Hard: {hard}, Easy: !Equals [!Ref P19, a]}}
-Rules: {{R: {{Assertions: [{{Assert: {hard}}}]}}}}  # partly-checked?
+Rules: {{R: {{Assertions: [{{Assert: {hard}}}]}}}}  # input-limit
 Resources:
-  Branch: {}  # partly-checked?
+  Branch: {}  # input-limit
   Optional: {{Type: AWS::SQS::Queue, Condition: Easy}}
-  User: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Optional}}  # partly-checked?
-  Circle: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Circle}}  # partly-checked?
+  User: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Optional}}  # input-limit
+  Circle: {{Type: AWS::SQS::Queue, Condition: Hard, DependsOn: Circle}}  # input-limit
 ",
         queue("!If [Hard, 9000, 0]")
     );
@@ -290,17 +292,97 @@ Resources:
 }
 
 #[test]
-fn look_around_gives_a_warning_only_in_the_users_own_patterns() {
+fn look_around_is_applied_and_what_cannot_be_is_named() {
     let template = "
 Parameters:
-  Stage: {Type: String, AllowedPattern: '(?!test).*', Default: live}  # partly-checked?
-  Open: {Type: String, AllowedPattern: '(?!test).*'}
+  Stage: {Type: String, AllowedPattern: '(?!test).*', Default: live}
+  Test: {Type: String, AllowedPattern: '(?!test).*', Default: testing}  # cfn-parameter
+  Nested: {Type: String, AllowedPattern: '[a-z&&[^b]]', Default: b}  # partly-checked?
 Resources:
   Jobs: {Type: AWS::SQS::Queue}
 ";
     assert_marked(&TemplateSchema::new(), template);
-    let (scope, tree) = (crate::cursor::Scope::default(), crate::document::parse_json(r#""a""#).unwrap());
-    let bundled = TypeSchema::new(crate::document::parse_json(r#"{"pattern": "^(?!aws)"}"#).unwrap());
-    bundled.unwrap().walk(&scope, tree.root());
-    assert!(scope.into_findings().is_empty());
+}
+
+#[test]
+fn two_of_many_conditions_are_tried_together() {
+    let each = |line: &dyn Fn(u32) -> String| (0..40).map(line).collect::<String>();
+    let conditions = each(&|n| format!("C{n}: !Equals [!Sub '${{AWS::Region}}{n}', a], "));
+    let tags = each(&|n| format!("{{Key: k{n}, Value: !If [C{n}, a, b]}}, "));
+    for (zone, id) in
+        [("a, !Ref AWS::NoValue", "!Ref AWS::NoValue, b"), ("!Ref AWS::NoValue, a", "b, !Ref AWS::NoValue")]
+    {
+        let template = format!(
+            "Conditions: {{{conditions}}}\nResources:\n  Part: {{Type: AWS::EC2::Subnet, Properties: {{VpcId: vpc-00000001, \
+             CidrBlock: 10.0.0.0/24, Tags: [{tags}], AvailabilityZone: !If [C38, {zone}], \
+             AvailabilityZoneId: !If [C39, {id}]}}}}  # schema-forbids\n"
+        );
+        assert_marked(&TemplateSchema::new(), &template);
+    }
+}
+
+#[test]
+fn a_keyword_that_is_not_known_makes_no_condition_true() {
+    let provider = |test: &str| {
+        format!(
+            r#"{{"typeName": "Shop::Store::Shelf", "properties": {{"Sort": {{"type": "string"}}}},
+                "if": {{"properties": {{"Sort": {test}}}}}, "then": {{"required": ["Size"]}}}}"#
+        )
+    };
+    let count = |test| {
+        let schema = TemplateSchema::new().with_type(provider(test).as_bytes()).unwrap();
+        schema.findings(b"Resources: {A: {Type: Shop::Store::Shelf, Properties: {Sort: tall}}}").len()
+    };
+    let tests = [r#"{"const": "tall", "title": "t"}"#, r#"{"enumCaseInsensitive": ["wide"]}"#, r#"{"isPrime": true}"#];
+    assert_eq!(tests.map(count), [1, 0, 0]);
+}
+
+#[test]
+fn custom_rules_follow_references_both_ways() {
+    let rules = b"
+rules:
+  - id: has-policy
+    match: {kind: AWS::S3::Bucket}
+    validate: [{some: referrers(Bucket).Type, equals: AWS::S3::BucketPolicy}]
+  - id: logs-are-kept
+    validate:
+      - path: Properties.LoggingConfiguration.DestinationBucketName.target().DeletionPolicy
+        equals: Retain
+";
+    let template = "
+Resources:
+  Logs: {Type: AWS::S3::Bucket, DeletionPolicy: Delete}  # has-policy
+  Store:
+    Type: AWS::S3::Bucket
+    Properties:
+      LoggingConfiguration: {DestinationBucketName: !Ref Logs}  # logs-are-kept
+  Access:
+    Type: AWS::S3::BucketPolicy
+    Properties:
+      Bucket: !Ref Store
+      PolicyDocument: {Statement: {Effect: Deny, Principal: '*', Action: 's3:*', Resource: !GetAtt Logs.Arn}}
+";
+    assert_marked(&TemplateSchema::new().with_rules(RuleSet::from_bytes(rules).unwrap()), template);
+}
+
+#[test]
+fn messages_name_the_mistake() {
+    let template = "
+Transform: AWS::Serverless-2016-10-31
+Parameters: {Stage: {Type: String, AllowedValues: [dev, live]}}
+Mappings: {Delay: {dev: {seconds: 5}, live: {seconds: 5000}}}
+Globals: {Function: {Runtime: python3.13, Handler: index.run, MemorySize: 1}}
+Resources:
+  Jobs: {Type: AWS::SQS::Queue, Properties: {DelaySeconds: !FindInMap [Delay, !Ref Stage, seconds]}}
+  First: {Type: AWS::Serverless::Function, Properties: {Events: {Get: {Type: Api, Properties: {Method: get}}}}}
+  Second: {Type: AWS::Serverless::Function}
+";
+    assert_eq!(
+        described(&TemplateSchema::new(), template),
+        [
+            "Globals.Function.MemorySize: `MemorySize` must be 128 or more, not `1`",
+            "Resources.Jobs.Properties.DelaySeconds: if `Stage` is `live`, `DelaySeconds` must be 900 or less, not `5000`",
+            "Resources.First.Properties.Events.Get.Properties.Path: `Path` is required",
+        ]
+    );
 }

@@ -8,10 +8,10 @@ macro_rules! crd {
     (version: $version:literal) => {
         $crate::crd::examples::crd!("", $version, "{type: object}")
     };
-    ($schema:literal) => {
+    ($schema:expr) => {
         $crate::crd::examples::crd!("", "", $schema)
     };
-    ($spec:literal, $version:literal, $schema:literal) => {
+    ($spec:literal, $version:literal, $schema:expr) => {
         concat!(
             "\
 apiVersion: apiextensions.k8s.io/v1

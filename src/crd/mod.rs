@@ -2,16 +2,17 @@
 
 mod definition;
 mod examples;
-mod field_path;
 mod registry;
 mod resource;
+mod site;
 #[cfg(test)]
 mod tests;
 mod usable;
 
 pub(crate) use definition::check_definition;
-pub(crate) use registry::Definitions;
-pub(crate) use resource::{CustomKind, UNSERVED_VERSION, check_any_metadata};
+pub(crate) use registry::{Definition, Definitions};
+pub(crate) use resource::{UNSERVED_VERSION, check_any_metadata};
+pub(crate) use site::Site;
 pub(crate) use usable::usable;
 
 use crate::cursor::Cursor;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Definitions, check_definition, usable};
 use crate::cursor::Scope;
-use crate::document::{Tree, parse_all};
+use crate::document::{Node, Tree, parse_all};
 use crate::finding::Finding;
 use crate::schema::Extent;
+use crate::stored::Request;
 
 fn parse(text: &str) -> Tree {
     parse_all(text.as_bytes()).remove(0).unwrap()
@@ -38,11 +39,11 @@ fn rules_broken_by(crd: &Tree) -> String {
 fn findings(crd: Tree, body: &str) -> Vec<Finding> {
     assert_eq!(rules_broken_by(&crd), "");
     let mut definitions = Definitions::default();
-    assert_eq!(definitions.add(Arc::new(crd), 0, "crd.yaml"), None);
+    assert_eq!(definitions.add(Arc::new(crd), 0), None);
     let metadata = if body.contains("\nmetadata") { "" } else { "metadata: {name: gear}" };
     let object = parse(&format!("apiVersion: example.com/v1\nkind: Widget\n{metadata}\n{body}"));
     let scope = scope();
-    definitions.get("example.com/v1", "Widget").unwrap().check(&scope, object.root(), Extent::Whole);
+    check_widget(&definitions, &scope, object.root());
     scope.into_findings()
 }
 
@@ -207,10 +208,10 @@ fn defaults_that_multiply_are_cut_short() {
     let wrap = |items, _| format!("{{type: array, default: [{}], items: {items}}}", "null, ".repeat(30));
     let crd = with_spec(&(0..12).fold("{type: string, default: a}".to_owned(), wrap));
     let mut definitions = Definitions::default();
-    definitions.add(Arc::new(crd), 0, "crd.yaml");
+    definitions.add(Arc::new(crd), 0);
     let (scope, object) = (scope(), parse("metadata: {name: gear}"));
-    definitions.get("example.com/v1", "Widget").unwrap().check(&scope, object.root(), Extent::Whole);
-    assert!(scope.into_findings().iter().any(|finding| finding.message().contains("defaults pass the limit")));
+    check_widget(&definitions, &scope, object.root());
+    assert!(scope.into_findings().iter().any(|finding| finding.message().contains("too large to store")));
 }
 
 #[test]
@@ -257,17 +258,38 @@ fn a_long_default_counts_by_its_bytes() {
 }
 
 #[test]
-fn the_rules_of_an_object_end_with_its_budget() {
-    let rules =
-        |rule: &str, times| format!("x-kubernetes-validations: [{}]", format!("{{rule: '{rule}'}}, ").repeat(times));
-    let list = |length| format!("spec: [{}]", "1, ".repeat(length));
-    let skipped = |schema: String, length| {
-        let findings = findings(with_spec(&schema), &list(length));
-        findings.iter().filter(|finding| finding.message().contains("steps that are the limit")).count()
+fn rules_get_more_steps_than_the_server_gives_and_then_fail() {
+    let verdict = |rule: &str, length| {
+        let schema =
+            format!("{{type: array, items: {{type: integer}}, x-kubernetes-validations: [{{rule: '{rule}'}}]}}");
+        // A cluster may hold a CRD that it would refuse today.
+        let mut definitions = Definitions::default();
+        definitions.add(Arc::new(with_spec(&schema)), 0);
+        let (scope, object) = (scope(), parse(&format!("metadata: {{name: gear}}\nspec: [{}]", "1, ".repeat(length))));
+        check_widget(&definitions, &scope, object.root());
+        scope.into_findings().iter().map(Finding::rule).collect::<String>()
     };
-    let ruled = |rule, times| format!("{{type: array, items: {{type: integer}}, {}}}", rules(rule, times));
-    assert_eq!(skipped(ruled("self.all(a, self.all(b, a == b))", 1), 200), 0);
-    // A million turns fit the budget of a large object, but not that of a small one.
-    assert_eq!(skipped(ruled("self.all(a, self.all(b, self.all(c, self.all(d, self.all(e, true)))))", 3), 16), 1);
-    assert_eq!(skipped(format!("{{type: array, items: {{type: integer, {}}}}}", rules("self > 1", 1000)), 50), 1);
+    // The server stops after a third of these million turns.
+    assert_eq!(verdict("self.all(a, self.all(b, self.all(c, self.all(d, self.all(e, true)))))", 16), "");
+    let text = "x".repeat(8000);
+    assert_eq!(verdict(&format!("self.all(a, self.all(b, \"{text}\" != \"\"))"), 200), "input-limit");
+}
+
+#[test]
+fn a_rule_speaks_unless_the_server_would_not_run_it() {
+    let rules = "x-kubernetes-validations: [{rule: 'false', message: for people}]";
+    for (keywords, spec, expected) in [
+        ("type: string, minLength: 3, pattern: '^a'", "b", "schema-length spec, validation-rule spec"),
+        ("type: string, pattern: '^a'", "b", "schema-pattern spec, validation-rule spec"),
+        ("type: integer, minimum: 3", "1", "schema-range spec, validation-rule spec"),
+        ("type: string, maxLength: 1", "bb", "schema-length spec"),
+        ("type: string, minLength: 3, enum: [abc]", "b", "schema-length spec"),
+    ] {
+        assert_eq!(verdict(with_spec(&format!("{{{keywords}, {rules}}}")), &format!("spec: {spec}")), expected);
+    }
+}
+
+fn check_widget(definitions: &Definitions, scope: &Scope, object: Node<'_>) {
+    let widget = definitions.get("example.com/v1", "Widget").unwrap();
+    widget.check(&Request::new(scope, object, widget.resource("example.com/v1", "Widget")), Extent::Whole);
 }

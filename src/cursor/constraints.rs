@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::{Cursor, State};
-use crate::document::ValueKind;
-use crate::finding::Rule;
+use crate::document::{Node, ValueKind};
+use crate::finding::{FindingKind, Fix, Rule};
 use crate::format::Flaw;
+use crate::repair;
 use crate::wording::{self, count};
 
 impl<'a> Cursor<'a> {
@@ -19,10 +20,16 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub fn required(self, rule: &'static Rule) -> Self {
+        self.required_with_fix(rule, |_| None)
+    }
+
+    /// `repair` gets the mapping that lacks this field.
+    #[inline]
+    pub fn required_with_fix(self, rule: &'static Rule, repair: fn(Node<'_>) -> Option<Fix>) -> Self {
         if !self.is_absent() {
             return self;
         }
-        self.report_missing(rule);
+        self.report_missing(rule).fix(repair);
         self.into_unknown()
     }
 
@@ -42,9 +49,12 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn not_one_of(self, text: &str, allowed: &[&str], rule: &'static Rule) -> Self {
-        let choices = wording::list(allowed.iter().filter(|choice| !choice.is_empty()), "or");
+        let named: Vec<_> = allowed.iter().filter(|choice| !choice.is_empty()).map(ToString::to_string).collect();
+        let choices = wording::list(&named, "or");
         self.report(rule, format!("{} must be {choices}, not {}", self.name(), self.shown()))
-            .maybe_help(wording::did_you_mean(text, allowed.iter().copied()));
+            .kind(FindingKind::NotAllowed { allowed: named })
+            .maybe_help(wording::did_you_mean(text, allowed.iter().copied()))
+            .fix(|node| repair::respell_among(node, allowed.iter().copied()));
         self.into_unknown()
     }
 
@@ -91,7 +101,9 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn flawed(self, flaw: Flaw, rule: &'static Rule) -> Self {
-        self.report(rule, format!("{} is not {}: {}", self.shown(), flaw.expected, flaw.reason)).maybe_help(flaw.help);
+        self.report(rule, format!("{} is not {}: {}", self.shown(), flaw.expected, flaw.reason))
+            .maybe_help(flaw.help)
+            .fix(|node| repair::retype(node, &[ValueKind::Integer]).filter(|_| takes_integer(node)));
         self.into_unknown()
     }
 
@@ -109,4 +121,9 @@ impl<'a> Cursor<'a> {
         self.report(rule, message());
         self.into_unknown()
     }
+}
+
+/// The fields that take a number or a name, and read a number in quotes as a name.
+fn takes_integer(value: Node<'_>) -> bool {
+    value.key().is_some_and(|key| matches!(key.text(), "port" | "targetPort"))
 }

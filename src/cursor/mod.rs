@@ -4,15 +4,18 @@
 //! fails one becomes unknown, so that one mistake gives one finding.
 
 mod constraints;
-mod groups;
+mod cross_field;
 mod quantity;
 mod report;
 mod scope;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use groups::{NameSet, unique, unique_by};
+pub(crate) use cross_field::{NameSet, unique, unique_by};
 pub(crate) use scope::Scope;
 
 use crate::document::{Node, ValueKind};
+use crate::gate::Gate;
 
 #[derive(Clone, Copy)]
 enum State<'a> {
@@ -48,7 +51,10 @@ impl<'a> Cursor<'a> {
 
     /// A field that the model names.
     #[inline(always)]
+    #[cfg_attr(test, track_caller)]
     pub fn field(self, name: &'static str) -> Self {
+        #[cfg(test)]
+        tests::note_read(self, name);
         self.entry(name)
     }
 
@@ -82,6 +88,17 @@ impl<'a> Cursor<'a> {
         self.node.pairs().take_while(move |_| present).map(cursors)
     }
 
+    /// The fields of a struct that are set. One pass over these is quicker than a look-up of each that might be.
+    #[inline]
+    pub fn set_fields(self) -> impl Iterator<Item = (&'a str, Self)> + Clone + use<'a> {
+        self.entries().filter(|(_, value)| value.is_present()).map(|(key, value)| (key.node.text(), value))
+    }
+
+    /// Whether a map has this key, be its value null or unknown.
+    pub fn has_key(self, key: &str) -> bool {
+        self.node().is_some_and(|map| map.get(key).is_some())
+    }
+
     /// The number of items or entries; 0 when absent or unknown.
     #[inline]
     pub fn len(self) -> usize {
@@ -105,10 +122,10 @@ impl<'a> Cursor<'a> {
         self.only_if(self.len() > 0)
     }
 
-    /// Absent before Kubernetes 1.`minor`, whose servers drop the field because its feature gate is off.
+    /// Absent while `gate` is off, because the server then drops the field or does not look at it.
     #[inline]
-    pub fn since(self, minor: u32) -> Self {
-        self.only_if(self.version_at_least(minor))
+    pub fn behind(self, gate: Gate) -> Self {
+        self.only_if(self.has(gate))
     }
 
     /// Absent unless `condition` holds.
@@ -117,9 +134,10 @@ impl<'a> Cursor<'a> {
         if condition || !self.is_present() { self } else { Self { state: State::Blank, ..self } }
     }
 
+    /// Whether `gate` is on in the server.
     #[inline]
-    pub fn version_at_least(self, minor: u32) -> bool {
-        self.scope.version().minor() >= minor
+    pub fn has(self, gate: Gate) -> bool {
+        self.scope.features().has(gate)
     }
 
     pub fn scope(self) -> &'a Scope {

@@ -1,8 +1,8 @@
 //! Reporting a finding at a cursor.
 
 use super::{Cursor, State};
-use crate::document::Step;
-use crate::finding::{Finding, FindingKind, Region, Related, Rule};
+use crate::document::{Node, Step};
+use crate::finding::{Finding, FindingKind, Fix, Region, Related, Rule};
 use crate::wording::quote;
 
 /// A finding that can still take a help text or a second place. It is recorded when dropped.
@@ -82,10 +82,21 @@ impl Draft<'_> {
         self
     }
 
+    pub fn kind(mut self, kind: FindingKind) -> Self {
+        self.finding = self.finding.take().map(|finding| finding.with_kind(kind));
+        self
+    }
+
+    /// `repair` gets this value, or the mapping that lacks it.
+    pub fn fix(mut self, repair: impl FnOnce(Node<'_>) -> Option<Fix>) -> Self {
+        self.finding = self.finding.take().map(|finding| finding.with_fix(repair(self.at.node)));
+        self
+    }
+
     /// Points at the other side of a conflict, if it is written.
     pub fn related(mut self, other: Cursor<'_>, label: impl Into<String>) -> Self {
         if let (Some(finding), State::Present | State::Blank) = (&mut self.finding, other.state) {
-            finding.related = Some(Related { region: Region::of(other.node), label: label.into() });
+            finding.related.push(Related { region: Region::of(other.node), label: label.into() });
         }
         self
     }

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Cursor;
 use crate::document::{Node, NodeId};
-use crate::finding::{Finding, Pile};
+use crate::finding::{BoundedFindings, Finding};
+use crate::gate::Features;
 use crate::version::KubernetesVersion;
 
 /// How far back to look for a repeat. Reports show no more findings than this for one object.
@@ -17,8 +18,8 @@ const RECENT: usize = 100;
 /// A scope serves the nodes of one tree.
 #[derive(Default)]
 pub(crate) struct Scope {
-    version: KubernetesVersion,
-    findings: RefCell<Pile>,
+    features: Features,
+    findings: RefCell<BoundedFindings>,
     /// Spares a valid object every look-up below.
     has_doubts: Cell<bool>,
     unknown: RefCell<HashSet<NodeId>>,
@@ -26,12 +27,27 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
+    /// For a server with the default gates.
+    #[cfg(test)]
     pub fn new(version: KubernetesVersion) -> Self {
-        Self { version, ..Self::default() }
+        Self::with_features(version.into())
+    }
+
+    pub fn with_features(features: Features) -> Self {
+        Self { features, ..Self::default() }
+    }
+
+    /// An empty scope for the same server.
+    pub fn fresh(&self) -> Self {
+        Self::with_features(self.features)
     }
 
     pub fn version(&self) -> KubernetesVersion {
-        self.version
+        self.features.version
+    }
+
+    pub fn features(&self) -> Features {
+        self.features
     }
 
     pub fn cursor<'a>(&'a self, node: Node<'a>) -> Cursor<'a> {
@@ -63,6 +79,11 @@ impl Scope {
         self.findings.into_inner().into_findings()
     }
 
+    /// Whether anything is marked as unknown.
+    pub fn has_doubts(&self) -> bool {
+        self.has_doubts.get()
+    }
+
     /// Makes later checks skip `node`.
     pub fn mark_unknown(&self, node: Node<'_>) {
         self.has_doubts.set(true);
@@ -90,6 +111,13 @@ impl Scope {
     #[inline(always)]
     pub fn is_unknown_field(&self, parent: Node<'_>, name: &str) -> bool {
         self.has_doubts.get() && self.is_field_marked(parent, name)
+    }
+
+    /// All that `mark_unknown_field` has marked in `parent`, sorted.
+    pub fn unknown_fields(&self, parent: Node<'_>) -> Vec<Box<str>> {
+        let mut names: Vec<_> = self.unknown_fields.borrow().get(&parent.id()).into_iter().flatten().cloned().collect();
+        names.sort_unstable();
+        names
     }
 
     #[cold]

@@ -4,8 +4,9 @@ use std::io::{self, Read};
 use std::sync::OnceLock;
 
 use super::encoding::Decoder;
+use super::long_list::LongList;
 use super::split::{self, Documents, Syntax};
-use super::{Oddity, Position, SyntaxError, Tree, limits};
+use super::{FileName, Node, Oddity, Position, Span, SyntaxError, Tree, limits};
 
 /// A fuzzer's inputs are short, and are to be cut too.
 const BATCH_BYTES: usize = if cfg!(fuzzing) { 64 } else { 64 << 10 };
@@ -23,6 +24,8 @@ pub(crate) struct Batch {
     syntax: Syntax,
     /// Only the start of a document that passes the size limit.
     is_too_large: bool,
+    /// If it starts with a piece of a long list, the number of that piece's first item.
+    first_item: u32,
 }
 
 impl Batch {
@@ -38,16 +41,32 @@ impl Batch {
         if !bytes.ends_with(b"\n") {
             bytes.push(b'\n');
         }
-        Self { bytes, repaired: OnceLock::new(), origin, syntax, is_too_large: false }
+        Self { bytes, repaired: OnceLock::new(), origin, syntax, is_too_large: false, first_item: 0 }
     }
 
-    /// Parses each document. Empty ones are left out.
-    pub fn documents(&self) -> impl Iterator<Item = Result<Tree, SyntaxError>> + '_ {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Parses each document, as a part of `file`. Empty ones are left out.
+    pub fn documents(&self, file: &FileName) -> impl Iterator<Item = Result<Tree, SyntaxError>> + use<'_> {
         let text = std::str::from_utf8(&self.bytes)
             .unwrap_or_else(|_| self.repaired.get_or_init(|| String::from_utf8_lossy(&self.bytes).into_owned()));
         let refusal = self.is_too_large.then(|| Err(limits::too_large().within(text, self.origin)));
         let documents = Documents::new(if self.is_too_large { "" } else { text }, self.origin, self.syntax);
-        refusal.into_iter().chain(documents.map(|document| document.map(note_damage)))
+        let file = file.unshared();
+        refusal.into_iter().chain(documents).enumerate().map(move |(number, document)| match document {
+            Ok(mut tree) => {
+                tree.source.file = file.clone();
+                if number == 0 && self.first_item > 0 {
+                    let items: Vec<_> =
+                        tree.root().get("items").into_iter().flat_map(Node::items).map(Node::id).collect();
+                    items.into_iter().for_each(|item| tree.slots[item as usize].ordinal += self.first_item);
+                }
+                Ok(note_damage(tree))
+            }
+            Err(error) => Err(SyntaxError { file: file.clone(), ..error }),
+        })
     }
 }
 
@@ -55,7 +74,7 @@ impl Batch {
 fn note_damage(mut tree: Tree) -> Tree {
     let source = tree.source();
     let damage = memchr::memchr_iter(0xEF, source.as_bytes()).find(|&at| source[at..].starts_with('\u{fffd}'));
-    tree.oddities.extend(damage.map(|offset| (Oddity::InvalidEncoding, offset as u32)));
+    tree.oddities.extend(damage.map(|offset| (Oddity::InvalidEncoding, Span::new(offset, offset))));
     tree
 }
 
@@ -72,6 +91,10 @@ pub(crate) struct Batches<R> {
     syntax: Option<Syntax>,
     /// The stream starts with a brace, but is not one of JSON values.
     has_only_separators: bool,
+    /// The list that `pending` is the rest of.
+    list: Option<LongList>,
+    /// The document in `pending` cannot be cut any further.
+    stays_whole: bool,
 }
 
 impl<R: Read> Batches<R> {
@@ -84,6 +107,8 @@ impl<R: Read> Batches<R> {
             origin: Position::START,
             syntax: None,
             has_only_separators: false,
+            list: None,
+            stays_whole: false,
         }
     }
 
@@ -106,11 +131,29 @@ impl<R: Read> Batches<R> {
                     return Ok(self.cut(end, syntax));
                 }
             }
+            if let Some(batch) = self.cut_list(syntax) {
+                self.reader = Some(reader);
+                return Ok(batch);
+            }
             if self.pending.len() > limits::DOCUMENT_BYTES {
                 self.pending = self.pending[..OVERLAP].to_vec();
                 return Ok(Batch { is_too_large: true, ..self.cut(OVERLAP, syntax) });
             }
         }
+    }
+
+    fn cut_list(&mut self, syntax: Syntax) -> Option<Batch> {
+        let is_long = self.pending.len() > LARGE_BYTES;
+        if self.stays_whole || !(is_long || self.list.is_some()) {
+            return None;
+        }
+        self.stays_whole = is_long;
+        self.list = self.list.take().or_else(|| LongList::at_start_of(&self.pending));
+        let (list, origin) = (self.list.as_mut()?, self.origin);
+        let first_item = list.next_item;
+        let (piece, lines) = list.cut(&mut self.pending)?;
+        (self.origin.line, self.stays_whole) = (origin.line.saturating_add(lines), false);
+        Some(Batch { first_item, ..Batch::new(piece, origin, syntax) })
     }
 
     fn cut(&mut self, end: usize, syntax: Syntax) -> Batch {
@@ -122,7 +165,8 @@ impl<R: Read> Batches<R> {
         let goes_on = !bytes.ends_with(b"\n");
         self.origin =
             if goes_on { origin.after(String::from_utf8_lossy(&bytes).as_bytes()) } else { origin.after(&bytes) };
-        Batch::new(bytes, origin, syntax)
+        self.stays_whole = false;
+        Batch { first_item: self.list.take().map_or(0, |list| list.next_item), ..Batch::new(bytes, origin, syntax) }
     }
 }
 

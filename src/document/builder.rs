@@ -1,9 +1,9 @@
 //! Writing a tree, node by node in document order.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::tree::Slot;
-use super::{Node, NodeId, Oddity, Position, Span, Style, Tree, ValueKind, keys};
+use super::{FileName, Node, NodeId, Oddity, Position, SourceText, Span, Style, Tree, ValueKind, keys};
 
 /// Builds a tree: for a parser, or to derive one from another with defaults or values filled in.
 ///
@@ -17,31 +17,58 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    /// A tree whose spans refer to `source`, which starts at `origin` in its file.
+    /// A tree whose spans refer to `source`, which starts at `origin` in a file without a name.
     pub fn new(source: &str, origin: Position) -> Self {
-        Self::over(source.into(), origin, Arc::default())
+        Self::over(SourceText::new(FileName::default(), source, origin))
     }
 
-    /// For a parser, which attaches the source once it has succeeded.
+    /// For a parser, which attaches the text once it has succeeded.
     pub(super) fn starting_at(origin: Position) -> Self {
-        Self::over(Arc::default(), origin, Arc::default())
+        Self::over(SourceText::new(FileName::default(), Arc::default(), origin))
     }
 
-    /// A tree that shares the source of `original`, so that findings keep their positions. It copies nothing.
+    /// A tree that shares the sources of `original`, so that its spans hold here too. It copies no text.
     pub fn derive(original: &Tree) -> Self {
-        Self::over(Arc::clone(&original.source), original.origin, Arc::clone(&original.milestones))
+        let mut builder = Self::over(original.source.clone());
+        builder.tree.other_sources.clone_from(&original.other_sources);
+        builder.tree.is_composed = original.is_composed;
+        builder
     }
 
-    fn over(source: Arc<str>, origin: Position, milestones: Arc<OnceLock<Vec<Position>>>) -> Self {
+    /// A tree whose spans refer to `source`.
+    pub fn over(source: SourceText) -> Self {
+        let (other_sources, source_numbers, is_composed) = Default::default();
         let (rewritten, slots, tags, duplicates, oddities, sorted_keys) = Default::default();
-        let tree = Tree { source, rewritten, origin, slots, tags, duplicates, oddities, sorted_keys, milestones };
+        let tree = Tree {
+            source,
+            other_sources,
+            source_numbers,
+            is_composed,
+            rewritten,
+            slots,
+            tags,
+            duplicates,
+            oddities,
+            sorted_keys,
+        };
         Self { tree, parent: 0, children: 0, depth: 0 }
     }
 
     pub fn scalar(&mut self, kind: ValueKind, style: Style, text: &str, span: Span) {
-        let start = self.tree.rewritten.len() as u32;
+        let start = self.tree.rewritten.len();
         self.tree.rewritten.push_str(text);
-        self.push(kind, style, Span { start, end: start + text.len() as u32 }, true, span);
+        self.push(kind, style, Span::new(start, start + text.len()), true, span);
+    }
+
+    /// The same place as `span`, for a value that is taken from a secret and put there.
+    pub fn secret_span(&mut self, span: Span) -> Span {
+        let tree = &mut self.tree;
+        let source = tree.source_of(span);
+        let is_twin = |last: &Arc<SourceText>| last.stands_for_secret() && Arc::ptr_eq(&last.text, &source.text);
+        if !tree.other_sources.last().is_some_and(is_twin) {
+            tree.other_sources.push(source.secret());
+        }
+        Span { source: tree.other_sources.len() as u32, ..span }
     }
 
     /// Starts an array or an object.
@@ -69,7 +96,7 @@ impl Builder {
         self.tree.tags.push((self.next_id().saturating_sub(1), tag.into()));
     }
 
-    /// Appends `node` and all below it. A node of another source needs `at`, the span that all its copies get.
+    /// Appends `node` and all below it. A node of an unrelated tree needs `at`, the span that all its copies get.
     pub fn copy(&mut self, node: Node<'_>, at: Option<Span>) {
         self.copy_head(node, at.unwrap_or(node.span()));
         if node.is_collection() {
@@ -98,7 +125,7 @@ impl Builder {
     }
 
     pub fn note(&mut self, oddity: Oddity, at: Span) {
-        self.tree.oddities.push((oddity, at.start));
+        self.tree.oddities.push((oddity, at));
     }
 
     /// The finished tree. With no node written, its root is null.
@@ -127,14 +154,19 @@ impl Builder {
     /// Moves the end of the innermost collection's span.
     #[inline]
     pub(super) fn extend_to(&mut self, end: u32) {
-        self.tree.slots[self.parent as usize].span.end = end;
+        self.tree.slots[self.parent as usize].end = end;
     }
 
     /// Appends a node whose text is the range `text` of the source, or of the rewritten text.
     #[inline(always)]
     pub(super) fn push(&mut self, kind: ValueKind, style: Style, text: Span, is_rewritten: bool, span: Span) {
+        if span.source != 0 {
+            self.tree.source_numbers.resize(self.tree.slots.len(), 0);
+            self.tree.source_numbers.push(span.source);
+        }
         self.tree.slots.push(Slot {
-            span,
+            start: span.start,
+            end: span.end,
             text: text.start,
             len: text.end - text.start,
             next: self.next_id() + 1,

@@ -140,7 +140,7 @@ impl<'s> Composer<'s> {
             if slot.kind != ValueKind::String {
                 self.typed_keys.push(self.builder.next_id());
             }
-            let text = Span { start: slot.text, end: slot.text + slot.len };
+            let text = slot.text_span();
             self.builder.push(slot.kind, slot.style, text, slot.is_rewritten, span);
             self.end = span.end;
         }
@@ -158,7 +158,7 @@ impl<'s> Composer<'s> {
     }
 
     pub fn finish(mut self) -> Result<Tree, Fault> {
-        self.builder.tree.source = self.source.into();
+        self.builder.tree.source.text = self.source.into();
         if self.objection.is_some() || !self.typed_keys.is_empty() {
             let is_for_kubectl = !bypasses_kubectl(self.builder.tree.root());
             for key in std::mem::take(&mut self.typed_keys) {

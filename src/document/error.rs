@@ -1,6 +1,6 @@
 //! Why a document cannot be read.
 
-use super::Position;
+use super::{FileName, Position};
 
 /// How many bytes of a huge document an error keeps beyond its fault.
 const KEPT_AFTER_FAULT: usize = 1 << 20;
@@ -9,6 +9,7 @@ const KEPT_AFTER_FAULT: usize = 1 << 20;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}:{}: {message}", position.line, position.column)]
 pub(crate) struct SyntaxError {
+    pub file: FileName,
     pub position: Position,
     pub message: String,
     pub help: Option<String>,
@@ -47,6 +48,6 @@ impl Fault {
         let position = origin.after(&source.as_bytes()[..offset.min(source.len())]);
         let kept = offset.saturating_add(KEPT_AFTER_FAULT).min(source.len());
         let source = (0..=kept).rev().find_map(|end| source.get(..end)).unwrap_or_default().to_owned();
-        SyntaxError { position, message, help, is_limit, source, origin }
+        SyntaxError { file: FileName::default(), position, message, help, is_limit, source, origin }
     }
 }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::error::Fault;
 use super::limits::{self, AliasBudget};
-use super::{Builder, Node, NodeId, Span, Tree, ValueKind};
+use super::{Builder, Node, NodeId, Tree, ValueKind};
 
 /// The nodes of a freshly parsed tree that stand for others, in document order.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl References {
 /// A copy keeps the span of its original, since that is where a mistake in it is mended.
 pub(super) fn expand(written: Tree, references: &References) -> Result<Tree, Fault> {
     let mut expander =
-        Expander { references, builder: Builder::starting_at(written.origin), budget: Default::default() };
+        Expander { references, builder: Builder::starting_at(written.origin()), budget: Default::default() };
     expander.write(Reached { node: written.root(), alias: None })?;
     let mut builder = expander.builder;
     (builder.tree.source, builder.tree.rewritten) = (written.source, written.rewritten);
@@ -80,8 +80,8 @@ impl Expander<'_> {
         let node = reached.node;
         if !node.is_collection() {
             let slot = node.slot();
-            let text = Span { start: slot.text, end: slot.text + slot.len };
-            self.builder.push(slot.kind, slot.style, text, slot.is_rewritten, slot.span);
+            let text = slot.text_span();
+            self.builder.push(slot.kind, slot.style, text, slot.is_rewritten, node.span());
         } else if self.builder.depth() < limits::DEPTH {
             self.builder.open(node.kind(), node.span());
         } else {

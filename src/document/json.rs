@@ -23,7 +23,7 @@ pub(super) fn parse_first(text: &str, origin: Position) -> Result<Tree, Fault> {
     if parser.at > limits::DOCUMENT_BYTES {
         return Err(limits::too_large());
     }
-    parser.builder.tree.source = text[..parser.at].into();
+    parser.builder.tree.source.text = text[..parser.at].into();
     Ok(parser.builder.finish())
 }
 

@@ -3,7 +3,7 @@
 use super::error::Fault;
 
 /// Collections within collections.
-pub(super) const DEPTH: usize = 200;
+pub(crate) const DEPTH: usize = 200;
 pub(super) const DOCUMENT_BYTES: usize = 200 << 20;
 /// The text that the aliases of one document repeat.
 const ALIASED_BYTES: usize = 64 << 20;

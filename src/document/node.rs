@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::tree::{Slot, key_bit};
-use super::{FieldPath, NodeId, Position, Span, Style, Tree, keys, scalar};
+use super::{FieldPath, FileName, NodeId, Position, Span, Style, Tree, keys, scalar};
 use crate::format::words;
 
 /// The type of a value, as kubectl would send it.
@@ -127,7 +127,8 @@ impl<'a> Node<'a> {
 
     /// Where this value starts in its file.
     pub fn position(self) -> Position {
-        self.tree.position(self.span().start)
+        let span = self.span();
+        self.tree.source_of(span).position(span.start)
     }
 }
 
@@ -146,7 +147,13 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn span(self) -> Span {
-        self.slot().span
+        let (slot, source) = (self.slot(), self.tree.source_numbers.get(self.id as usize));
+        Span { start: slot.start, end: slot.end, source: source.copied().unwrap_or(0) }
+    }
+
+    /// The file in which this node was written.
+    pub(crate) fn file(self) -> &'a FileName {
+        self.tree.source_of(self.span()).file()
     }
 
     pub(crate) fn style(self) -> Style {
@@ -177,8 +184,8 @@ impl<'a> Node<'a> {
 
     /// The source of this node, as written.
     pub(crate) fn source(self) -> &'a str {
-        let Span { start, end } = self.span();
-        self.tree.source().get(start as usize..end as usize).unwrap_or_default()
+        let span = self.span();
+        self.tree.source_of(span).text().get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
     /// A local tag such as `!Ref`.
@@ -210,6 +217,23 @@ impl<'a> Node<'a> {
             ValueKind::Array => self.items().map(Node::to_json).collect(),
             ValueKind::Object => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
         }
+    }
+
+    /// The same for values that the server cannot tell apart, whatever their spelling and the order of their keys.
+    pub(crate) fn digest(self) -> u64 {
+        use std::hash::BuildHasher;
+        let state = foldhash::quality::FixedState::default();
+        let content = match self.kind() {
+            ValueKind::Null => 0,
+            ValueKind::Boolean => state.hash_one(self.as_bool()),
+            ValueKind::Integer | ValueKind::Number => state.hash_one((self.as_i64(), self.as_f64().map(f64::to_bits))),
+            ValueKind::String | ValueKind::Unknown => state.hash_one(self.text()),
+            ValueKind::Array => self.items().fold(0, |before, item| state.hash_one((before, item.digest()))),
+            ValueKind::Object => {
+                self.entries().map(|(key, value)| state.hash_one((key, value.digest()))).fold(0, u64::wrapping_add)
+            }
+        };
+        state.hash_one((self.kind(), content))
     }
 
     /// The string under `key`.

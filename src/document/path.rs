@@ -55,6 +55,14 @@ impl FieldPath {
         self.0.truncate(self.0.iter().zip(&other.0).take_while(|(own, other)| own == other).count());
     }
 
+    pub(crate) fn is_present_in(&self, root: Node<'_>) -> bool {
+        let found = self.0.iter().try_fold(root, |node, step| match step {
+            Step::Key(key) => node.get(key),
+            Step::Index(index) => node.items().nth(*index),
+        });
+        found.is_some()
+    }
+
     /// Whether this names the document itself.
     pub fn is_root(&self) -> bool {
         self.0.is_empty()

@@ -1,12 +1,13 @@
 //! The type and value of a plain scalar, as kubectl reads it: YAML 1.1, then JSON.
 
 use std::borrow::Cow;
+use std::fmt::{Display, LowerExp};
 
 use super::ValueKind;
 
 /// The type of `text` written without quotes.
 #[inline(always)]
-pub(super) fn kind_of(text: &str) -> ValueKind {
+pub(crate) fn kind_of(text: &str) -> ValueKind {
     match text.as_bytes().first() {
         None => ValueKind::Null,
         Some(b'0'..=b'9' | b'-' | b'+' | b'.') => number_kind(text),
@@ -96,17 +97,28 @@ pub(super) fn key_text(text: &str) -> Option<String> {
     match number(text)? {
         Number::Signed(value) => Some(value.to_string()),
         Number::Unsigned(_) => None,
-        Number::Float(value) => Some(float_key(value as f32)),
+        Number::Float(value) => Some(float_text(value as f32)),
     }
 }
 
-fn float_key(value: f32) -> String {
+/// The one spelling that is printed for a null, a boolean or a number.
+pub(super) fn canonical(kind: ValueKind, text: &str) -> String {
+    match (kind, number(text)) {
+        (ValueKind::Null, _) => "null".to_owned(),
+        (_, Some(Number::Unsigned(value))) => value.to_string(),
+        (_, Some(number @ Number::Float(value))) if number.whole().is_none() => float_text(value),
+        (_, Some(number)) => number.whole().unwrap_or_default().to_string(),
+        (_, None) => boolean(text).unwrap_or_default().to_string(),
+    }
+}
+
+fn float_text(value: impl Copy + Display + LowerExp + Into<f64>) -> String {
     let scientific = format!("{value:e}");
     match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
         Some((_, -4..=5)) => value.to_string(),
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
-        None if value.is_nan() => ".nan".to_owned(),
-        None => if value < 0.0 { "-.inf" } else { ".inf" }.to_owned(),
+        None if value.into().is_nan() => ".nan".to_owned(),
+        None => if value.into() < 0.0 { "-.inf" } else { ".inf" }.to_owned(),
     }
 }
 

@@ -12,6 +12,10 @@ fn outcome(document: Result<Tree, SyntaxError>) -> Result<Value, (usize, usize)>
     document.map(|tree| tree.root().to_json()).map_err(|error| (error.position.line(), error.position.column()))
 }
 
+fn documents_of(batch: &Batch) -> impl Iterator<Item = Result<Tree, SyntaxError>> {
+    batch.documents(&FileName::default())
+}
+
 fn tree(text: &str) -> Tree {
     parse_all(text.as_bytes()).remove(0).unwrap()
 }
@@ -121,7 +125,8 @@ fn decodes_by_the_byte_order_mark() {
 #[test]
 fn notes_what_kubectl_passes_over() {
     let oddities = |bytes: &[u8]| {
-        parse_all(bytes)[0].as_ref().unwrap().oddities().map(|(it, at)| (it, at.line)).collect::<Vec<_>>()
+        let tree = parse_all(bytes).remove(0).unwrap();
+        tree.oddities().map(|(it, at)| (it, tree.position(at.start).line)).collect::<Vec<_>>()
     };
     assert_eq!(oddities(b"a: 1\nb: caf\xe9"), [(Oddity::InvalidEncoding, 2)]);
     assert_eq!(oddities(b"a: 1\n...\n# c\nb: 2"), [(Oddity::UnreadText, 4)]);
@@ -187,7 +192,7 @@ fn refuses_what_passes_a_limit() {
 fn stops_at_a_document_without_end() {
     let batches: Vec<_> = Batches::new(std::io::repeat(b'a')).collect();
     assert_eq!(batches.len(), 1);
-    assert!(batches[0].as_ref().unwrap().documents().next().unwrap().unwrap_err().is_limit);
+    assert!(documents_of(batches[0].as_ref().unwrap()).next().unwrap().unwrap_err().is_limit);
 }
 
 #[test]
@@ -200,7 +205,7 @@ fn batches_read_like_the_whole() {
         |document: Result<Tree, SyntaxError>| document.map(|tree| (tree.root().position(), tree.root().to_json()));
     for stream in [yaml.into_bytes(), utf16, json(""), json("\n"), json("\n---\n")] {
         let batches: Vec<Batch> = Batches::new(stream.as_slice()).map(Result::unwrap).collect();
-        let batched: Vec<_> = batches.iter().flat_map(Batch::documents).map(place).collect();
+        let batched: Vec<_> = batches.iter().flat_map(documents_of).map(place).collect();
         assert!(batches.len() > 2 && batched.len() == 100);
         assert_eq!(batched, parse_all(&stream).into_iter().map(place).collect::<Vec<_>>());
     }
@@ -218,7 +223,7 @@ fn a_template_may_start_with_a_directive() {
         assert_eq!(read(format!("{start}Resources: {{}}")), [Ok(json!({"Resources": {}}))]);
         let long = format!("{start}Resources: {{}}\n{}", "# padding\n".repeat(10_000));
         let batches: Vec<_> = Batches::new(long.as_bytes()).map(Result::unwrap).collect();
-        let documents: Vec<_> = batches.iter().flat_map(Batch::documents).map(outcome).collect();
+        let documents: Vec<_> = batches.iter().flat_map(documents_of).map(outcome).collect();
         assert_eq!(documents, [Ok(json!({"Resources": {}}))]);
     }
     assert_eq!(read("%YAML 1.1\n---\n"), [Err((1, 1))]);
@@ -228,7 +233,7 @@ fn a_template_may_start_with_a_directive() {
 fn json_within_a_string_of_a_long_yaml_document_is_no_boundary() {
     let text = format!("{{log: '{}'}}", r#"{"a": 1} "#.repeat(20_000));
     let batches: Vec<_> = Batches::new(text.as_bytes()).map(Result::unwrap).collect();
-    let documents: Vec<_> = batches.iter().flat_map(Batch::documents).map(outcome).collect();
+    let documents: Vec<_> = batches.iter().flat_map(documents_of).map(outcome).collect();
     assert!(documents == read(&text) && matches!(documents[..], [Ok(_)]));
 }
 
@@ -236,7 +241,7 @@ fn json_within_a_string_of_a_long_yaml_document_is_no_boundary() {
 fn columns_do_not_depend_on_where_a_line_is_cut() {
     let line = b"{\"a\": \"\x80\"} ".repeat(20_000);
     let batches: Vec<_> = Batches::new(&line[..]).map(Result::unwrap).collect();
-    let last = batches.last().unwrap().documents().last().unwrap().unwrap();
+    let last = documents_of(batches.last().unwrap()).last().unwrap().unwrap();
     assert_eq!((batches.len() > 1, last.root().position().column()), (true, 19_999 * 11 + 1));
 }
 
@@ -244,5 +249,5 @@ fn columns_do_not_depend_on_where_a_line_is_cut() {
 fn a_directive_stays_with_its_template_after_a_byte_order_mark() {
     let text = format!("a: 1\n---\n\u{feff}%YAML 1.1\n---\nResources: {{a: {}}}\n", "b".repeat(100_000));
     let batches: Vec<_> = Batches::new(text.as_bytes()).map(Result::unwrap).collect();
-    assert_eq!(batches.iter().flat_map(Batch::documents).map(|tree| tree.is_ok()).collect::<Vec<_>>(), [true, true]);
+    assert_eq!(batches.iter().flat_map(documents_of).map(|tree| tree.is_ok()).collect::<Vec<_>>(), [true, true]);
 }

@@ -1,60 +1,24 @@
 //! The storage of one parsed document.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::{Node, ValueKind};
+use super::{Node, Position, SourceText, ValueKind};
 
-/// The most bytes that finding a position has to count through.
-const MILESTONE_BYTES: usize = 256;
-const SMALL_BYTES: usize = 16 << 10;
-
-/// A place in a file. Both numbers start at 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    pub(crate) line: u32,
-    pub(crate) column: u32,
-}
-
-impl Position {
-    pub(crate) const START: Self = Self { line: 1, column: 1 };
-
-    /// The line, from 1.
-    pub fn line(self) -> usize {
-        self.line as usize
-    }
-
-    /// The character within the line, from 1.
-    pub fn column(self) -> usize {
-        self.column as usize
-    }
-
-    /// Where `text` ends if it starts here.
-    pub(crate) fn after(self, text: &[u8]) -> Self {
-        let add = |base: u32, more: usize| base.saturating_add(u32::try_from(more).unwrap_or(u32::MAX));
-        let characters = |line: &[u8]| line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
-        match memchr::memrchr(b'\n', text) {
-            None => Self { line: self.line, column: add(self.column, characters(text)) },
-            Some(last) => Self {
-                line: add(self.line, memchr::memchr_iter(b'\n', text).count()),
-                column: add(1, characters(&text[last + 1..])),
-            },
-        }
-    }
-}
-
-/// A range of bytes in a document's source.
+/// A range of bytes in one of a tree's sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: u32,
     pub end: u32,
+    /// The number of the source, which names the file. A parsed document has only source 0.
+    pub source: u32,
 }
 
 impl Span {
-    /// Offsets fit, because the size of a document is limited.
+    /// In source 0. Offsets fit, because the size of a document is limited.
     #[inline]
-    pub(super) fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32, source: 0 }
     }
 }
 
@@ -72,7 +36,9 @@ pub(crate) type NodeId = u32;
 /// One node. Children follow their parent, and a mapping's value follows its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Slot {
-    pub span: Span,
+    /// The bytes of its span.
+    pub start: u32,
+    pub end: u32,
     /// Where a scalar's text starts in the source, or in `Tree::rewritten`.
     /// A mapping has here each `key_bit` that none of its keys has. It has 0 if it is wide, and until that is known.
     pub text: u32,
@@ -88,6 +54,12 @@ pub(super) struct Slot {
     /// A key that a later key of the same mapping repeats.
     pub shadowed: bool,
     pub is_rewritten: bool,
+}
+
+impl Slot {
+    pub fn text_span(&self) -> Span {
+        Span { start: self.text, end: self.text + self.len, source: 0 }
+    }
 }
 
 /// Something amiss with the text of a document that could still be read.
@@ -106,19 +78,22 @@ pub(crate) enum Oddity {
 /// One document, with aliases expanded and merge keys applied, so that each node has one path.
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    /// Shared with derived trees, like the milestones.
-    pub(super) source: Arc<str>,
+    /// The text that was parsed, or in which the root was written.
+    pub(super) source: SourceText,
+    /// Sources 1 and up.
+    pub(super) other_sources: Vec<Arc<SourceText>>,
+    /// The number of each node's source. It ends after the last that is not 0.
+    pub(super) source_numbers: Vec<u32>,
+    /// Put together by a renderer, so that `source` does not tell what it holds.
+    pub(super) is_composed: bool,
     /// The text of scalars that are no slice of the source.
     pub(super) rewritten: String,
-    pub(super) origin: Position,
     pub(super) slots: Vec<Slot>,
     pub(super) tags: Vec<(NodeId, Box<str>)>,
     pub(super) duplicates: Vec<(NodeId, NodeId)>,
-    pub(super) oddities: Vec<(Oddity, u32)>,
+    pub(super) oddities: Vec<(Oddity, Span)>,
     /// The keys of wide mappings, sorted by `Tree::key_order`.
     pub(super) sorted_keys: Vec<NodeId>,
-    /// The position of every `MILESTONE_BYTES`th byte.
-    pub(super) milestones: Arc<OnceLock<Vec<Position>>>,
 }
 
 impl Tree {
@@ -132,12 +107,38 @@ impl Tree {
 
     /// The document as written, comments included.
     pub fn source(&self) -> &str {
-        &self.source
+        &self.source.text
     }
 
     /// Where the source starts in its file.
     pub fn origin(&self) -> Position {
-        self.origin
+        self.source.start
+    }
+
+    /// Whether a renderer put this together, so that [`source`](Self::source) is not the text of all of it.
+    pub fn is_composed(&self) -> bool {
+        self.is_composed
+    }
+
+    /// The text that `span` counts in.
+    #[inline]
+    pub fn source_of(&self, span: Span) -> &SourceText {
+        span.source
+            .checked_sub(1)
+            .and_then(|other| self.other_sources.get(other as usize))
+            .map_or(&self.source, |it| it)
+    }
+
+    /// The same tree, as if its files had other names.
+    pub fn renamed(mut self, rename: impl Fn(&super::FileName) -> super::FileName) -> Self {
+        let others = self.other_sources.iter_mut().map(Arc::make_mut);
+        others.chain([&mut self.source]).for_each(|source| source.file = rename(&source.file));
+        self
+    }
+
+    /// Every text that a node was written in.
+    pub fn sources(&self) -> impl Iterator<Item = &SourceText> {
+        [&self.source].into_iter().chain(self.other_sources.iter().map(Arc::as_ref))
     }
 
     /// Each repeated key, after the earlier key that it repeats.
@@ -153,46 +154,13 @@ impl Tree {
     }
 
     /// What is amiss with the text, and where.
-    pub fn oddities(&self) -> impl Iterator<Item = (Oddity, Position)> {
-        self.oddities.iter().map(|&(oddity, offset)| (oddity, self.position(offset)))
+    pub fn oddities(&self) -> impl Iterator<Item = (Oddity, Span)> {
+        self.oddities.iter().copied()
     }
 
     /// The place in the file of a byte of the source.
     pub fn position(&self, offset: u32) -> Position {
-        let source = self.source.as_bytes();
-        let offset = source.len().min(offset as usize);
-        // A small document is asked for a place or two, which is not worth an index.
-        if source.len() <= SMALL_BYTES || offset < MILESTONE_BYTES {
-            return self.origin.after(&source[..offset]);
-        }
-        let nearest = offset / MILESTONE_BYTES;
-        self.milestones()[nearest].after(&source[nearest * MILESTONE_BYTES..offset])
-    }
-
-    /// The source between two places in the file.
-    pub fn source_between(&self, start: Position, end: Position) -> &str {
-        self.source.get(self.offset(start)..self.offset(end)).unwrap_or_default()
-    }
-
-    fn offset(&self, position: Position) -> usize {
-        let nearest = self.milestones().partition_point(|&milestone| milestone < position).saturating_sub(1);
-        let (mut offset, mut reached) = (nearest * MILESTONE_BYTES, self.milestones()[nearest]);
-        while let Some(byte) = self.source.as_bytes().get(offset..=offset)
-            && (reached < position || !self.source.is_char_boundary(offset))
-        {
-            (offset, reached) = (offset + 1, reached.after(byte));
-        }
-        offset
-    }
-
-    fn milestones(&self) -> &[Position] {
-        self.milestones.get_or_init(|| {
-            let after_each = self.source.as_bytes().chunks(MILESTONE_BYTES).scan(self.origin, |position, chunk| {
-                *position = position.after(chunk);
-                Some(*position)
-            });
-            std::iter::once(self.origin).chain(after_each).collect()
-        })
+        self.source.position(offset)
     }
 
     /// The text of a scalar, without the cost of checking that it starts and ends at a character.
@@ -210,7 +178,7 @@ impl Tree {
     /// The string that holds the text of `slot`.
     #[inline]
     pub(super) fn store(&self, slot: &Slot) -> &str {
-        if slot.is_rewritten { &self.rewritten } else { &self.source }
+        if slot.is_rewritten { &self.rewritten } else { &self.source.text }
     }
 }
 

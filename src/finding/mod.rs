@@ -1,19 +1,30 @@
 //! What a check reports: rule, severity, place and message.
 
+mod bounded;
 mod errors;
-mod pile;
+mod fix;
 mod place;
+mod record;
+mod redactor;
+mod region;
 mod rule;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
+pub(crate) use bounded::BoundedFindings;
 pub use errors::Errors;
-pub(crate) use pile::Pile;
+pub use fix::{Edit, Fix, Safety};
 pub(crate) use place::Place;
-pub(crate) use rule::{Rule, rules};
+pub(crate) use redactor::Redactor;
+pub(crate) use region::Region;
+pub use region::Related;
+pub use rule::Rule;
+pub(crate) use rule::rules;
 
-use crate::document::{FieldPath, Node, Position, ValueKind};
+use crate::document::{FieldPath, Node, Origin, Position, ValueKind};
+use crate::version::KubernetesVersion;
 
 /// Whether a finding fails its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,37 +95,14 @@ pub enum FindingKind {
         /// The field's name, as written.
         field: String,
     },
+    /// A field of a built-in kind has none of the few values that it takes.
+    #[non_exhaustive]
+    NotAllowed {
+        /// Those values.
+        allowed: Vec<String>,
+    },
     /// Any other finding; [`Finding::rule`] tells them apart. A later release may give it a sort of its own.
     Other,
-}
-
-/// A stretch of the source. `end` is just past its last character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Region {
-    pub start: Position,
-    pub end: Position,
-}
-
-impl Region {
-    pub fn point(at: Position) -> Self {
-        Self { start: at, end: at }
-    }
-
-    /// What to underline for `node`: a scalar itself; the key of a collection or of an empty value.
-    pub fn of(node: Node<'_>) -> Self {
-        let is_bulky = node.is_collection() || node.span().start == node.span().end;
-        let first_key = || node.pairs().next().map(|(key, _)| key);
-        let marked = if is_bulky { node.key().or_else(first_key).unwrap_or(node) } else { node };
-        let start = marked.position();
-        Self { start, end: start.after(marked.source().as_bytes()) }
-    }
-}
-
-/// The other place involved in a conflict.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Related {
-    pub region: Region,
-    pub label: String,
 }
 
 /// One mistake, or one warning, with its place.
@@ -127,11 +115,16 @@ pub struct Finding {
     pub(crate) region: Region,
     pub(crate) message: String,
     pub(crate) help: Option<String>,
-    pub(crate) related: Option<Related>,
+    pub(crate) related: Vec<Related>,
+    pub(crate) fix: Option<Box<Fix>>,
     /// The reason that the user gave for accepting this finding.
     pub(crate) acknowledgement: Option<String>,
     /// How many more findings of its rule it stands for, in an object that has too many to keep.
     pub(crate) others: u32,
+    /// The versions that it holds for, if it does not hold for all of the run's.
+    pub(crate) versions: Vec<KubernetesVersion>,
+    /// The targets that it holds for, if it comes of rendering.
+    pub(crate) targets: Vec<Arc<str>>,
 }
 
 impl Finding {
@@ -145,9 +138,12 @@ impl Finding {
             region: Region::point(Position::START),
             message: message.into(),
             help: None,
-            related: None,
+            related: Vec::new(),
+            fix: None,
             acknowledgement: None,
             others: 0,
+            versions: Vec::new(),
+            targets: Vec::new(),
         }
     }
 
@@ -188,9 +184,39 @@ impl Finding {
         &self.path
     }
 
+    /// The file in which [`position`](Self::position) counts. Bytes that are handed to a schema have none.
+    pub fn file(&self) -> Option<&std::path::Path> {
+        self.region.file.path()
+    }
+
     /// The place in the input.
     pub fn position(&self) -> Position {
         self.region.start
+    }
+
+    /// Just past the last character that the finding marks.
+    pub fn end(&self) -> Position {
+        self.region.end
+    }
+
+    /// The other places that are involved, such as the other side of a conflict.
+    pub fn related(&self) -> &[Related] {
+        &self.related
+    }
+
+    /// The reason that was given for accepting this finding, if it is acknowledged.
+    pub fn acknowledgement(&self) -> Option<&str> {
+        self.acknowledgement.as_deref()
+    }
+
+    /// The versions that it holds for. Empty if it holds for all that were checked.
+    pub fn kubernetes_versions(&self) -> &[KubernetesVersion] {
+        &self.versions
+    }
+
+    /// The names of the targets that it holds for. Empty for a file that was checked as it lies.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.targets.iter().map(Arc::as_ref)
     }
 
     /// What is wrong. The wording may change between releases.
@@ -203,8 +229,22 @@ impl Finding {
         self.help.as_deref()
     }
 
+    /// The edits that would remove it.
+    pub fn fix(&self) -> Option<&Fix> {
+        self.fix.as_deref()
+    }
+
+    pub(crate) fn with_fix(self, fix: Option<Fix>) -> Self {
+        Self { fix: fix.map(Box::new), ..self }
+    }
+
     pub(crate) fn new(rule: &'static Rule, message: impl Into<String>) -> Self {
         Self { severity: rule.severity, ..Self::error(rule.id, message) }
+    }
+
+    /// Its own place, and then each related one.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = &Region> {
+        [&self.region].into_iter().chain(self.related.iter().map(|related| &related.region))
     }
 
     pub(crate) fn with_kind(self, kind: FindingKind) -> Self {
@@ -212,7 +252,17 @@ impl Finding {
     }
 
     pub(crate) fn with_related(self, node: Node<'_>, label: impl Into<String>) -> Self {
-        Self { related: Some(Related { region: Region::of(node), label: label.into() }), ..self }
+        self.with_related_region(Region::of(node), label)
+    }
+
+    pub(crate) fn with_related_region(mut self, region: Region, label: impl Into<String>) -> Self {
+        self.related.push(Related { region, label: label.into() });
+        self
+    }
+
+    /// Places the finding where a renderer's value was written.
+    pub(crate) fn at_origin(self, origin: &Origin) -> Self {
+        Self { region: Region::of_origin(origin), ..self }
     }
 
     /// Places the finding at the field `name`, which `parent` lacks.

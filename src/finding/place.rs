@@ -58,7 +58,7 @@ impl Place {
 
 impl Finding {
     pub(crate) fn at_place(self, place: &Place) -> Self {
-        Self { path: place.path(), region: place.region, ..self }
+        Self { path: place.path(), region: place.region.clone(), ..self }
     }
 }
 

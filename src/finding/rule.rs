@@ -4,17 +4,37 @@ use super::Severity;
 
 /// What `explain`, SARIF and the generated docs say about a built-in rule.
 #[derive(Debug)]
-pub(crate) struct Rule {
-    pub id: &'static str,
-    pub severity: Severity,
+pub struct Rule {
+    pub(crate) id: &'static str,
+    pub(crate) severity: Severity,
     /// The rule-set version that introduced the rule.
-    pub ruleset: u32,
-    pub doc_comment: &'static str,
+    pub(crate) ruleset: u32,
+    pub(crate) doc_comment: &'static str,
     /// Input that breaks the rule. A first line `# validate FLAGS` gives the flags that it needs.
-    pub example: &'static str,
+    pub(crate) example: &'static str,
 }
 
 impl Rule {
+    /// The id that its findings have, such as `unknown-field`.
+    pub fn id(&self) -> &'static str {
+        self.id
+    }
+
+    /// That of its findings, unless the configuration changes it.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The rule-set version that introduced it.
+    pub fn ruleset(&self) -> u32 {
+        self.ruleset
+    }
+
+    /// Input that breaks it.
+    pub fn example(&self) -> &'static str {
+        self.example
+    }
+
     /// The docs as one paragraph.
     pub fn docs(&self) -> String {
         self.doc_comment.split_whitespace().collect::<Vec<_>>().join(" ")

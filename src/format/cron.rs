@@ -7,7 +7,7 @@ const SCHEDULE: &str = "a cron schedule";
 const ZONE: &str = "a time zone";
 const MACROS: [&str; 7] = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];
 
-struct Field {
+struct CronField {
     name: &'static str,
     least: i64,
     most: i64,
@@ -15,17 +15,17 @@ struct Field {
     words: &'static [&'static str],
 }
 
-const FIELDS: [Field; 5] = [
-    Field { name: "minute", least: 0, most: 59, words: &[] },
-    Field { name: "hour", least: 0, most: 23, words: &[] },
-    Field { name: "day of the month", least: 1, most: 31, words: &[] },
-    Field {
+const FIELDS: [CronField; 5] = [
+    CronField { name: "minute", least: 0, most: 59, words: &[] },
+    CronField { name: "hour", least: 0, most: 23, words: &[] },
+    CronField { name: "day of the month", least: 1, most: 31, words: &[] },
+    CronField {
         name: "month",
         least: 1,
         most: 12,
         words: &["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"],
     },
-    Field { name: "day of the week", least: 0, most: 6, words: &["sun", "mon", "tue", "wed", "thu", "fri", "sat"] },
+    CronField { name: "day of the week", least: 0, most: 6, words: &["sun", "mon", "tue", "wed", "thu", "fri", "sat"] },
 ];
 
 /// Five fields, a macro such as `@daily`, or `@every` and a duration.
@@ -56,7 +56,7 @@ pub(crate) fn schedule(text: &str) -> Result<(), Flaw> {
     Ok(())
 }
 
-impl Field {
+impl CronField {
     /// `*`, `5` or `1-5`, each with an optional step.
     fn term(&self, term: &str) -> Result<(), String> {
         let (range, step) = term.split_once('/').unwrap_or((term, "1"));

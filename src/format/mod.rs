@@ -3,12 +3,12 @@
 pub(crate) mod bytes;
 pub(crate) mod cron;
 pub(crate) mod ip;
+mod lowercase_name;
 pub(crate) mod name;
 pub(crate) mod openapi;
 pub(crate) mod pattern;
 pub(crate) mod quantity;
 pub(crate) mod semver;
-mod tidy;
 pub(crate) mod time;
 pub(crate) mod url;
 pub(crate) mod words;
@@ -22,6 +22,8 @@ pub(crate) struct Flaw {
     pub reason: Cow<'static, str>,
     pub help: Option<String>,
 }
+
+pub(crate) type FormatCheck = fn(&str) -> Result<(), Flaw>;
 
 impl Flaw {
     #[cold]

@@ -1,7 +1,7 @@
 //! The kinds of names that Kubernetes knows.
 
 use super::Flaw;
-use super::tidy::Tidy;
+use super::lowercase_name::LowercaseName;
 use crate::wording::quote;
 
 const LONGEST_LABEL: usize = 63;
@@ -48,7 +48,7 @@ static URL_PATH: Alphabet =
 
 /// `web-1`: RFC 1123.
 pub(crate) fn dns_label(text: &str) -> Result<(), Flaw> {
-    if Tidy::of(text).is_some_and(|tidy| tidy.dots == 0 && tidy.slashes == 0) {
+    if LowercaseName::of(text).is_some_and(|name| name.dots == 0 && name.slashes == 0) {
         return Ok(());
     }
     let part = Part::whole(text, "a DNS label");
@@ -63,7 +63,7 @@ pub(crate) fn dns_1035_label(text: &str) -> Result<(), Flaw> {
 
 /// `web.example.com`. Only the whole has a length limit.
 pub(crate) fn dns_subdomain(text: &str) -> Result<(), Flaw> {
-    if Tidy::of(text).is_some_and(|tidy| tidy.slashes == 0) {
+    if LowercaseName::of(text).is_some_and(|name| name.slashes == 0) {
         return Ok(());
     }
     Part::whole(text, "a DNS name").subdomain()
@@ -88,7 +88,7 @@ pub(crate) fn fully_qualified_domain(text: &str) -> Result<(), Flaw> {
 
 /// `app` or `example.com/app`: the key of a label, and much else.
 pub(crate) fn qualified_name(text: &str) -> Result<(), Flaw> {
-    if Tidy::of(text).is_some_and(|tidy| tidy.slashes <= 1) {
+    if LowercaseName::of(text).is_some_and(|name| name.slashes <= 1) {
         return Ok(());
     }
     let mut name = Part::whole(text, "a name like `app` or `example.com/app`");

@@ -4,24 +4,25 @@ mod calendar;
 mod email;
 
 use std::net::Ipv6Addr;
+use std::sync::LazyLock;
+
+use regex::RegexSet;
 
 pub(crate) use calendar::duration;
 
-use super::{Flaw, ip, name, url};
+use super::{Flaw, FormatCheck, ip, name, url};
 
 /// Checks `text` against the format of this name. A format that Kubernetes does not know accepts everything.
 pub(crate) fn check(format: &str, text: &str) -> Result<(), Flaw> {
     checker(format).map_or(Ok(()), |check| check(text))
 }
 
-/// Whether a server of release 1.`minor` knows this format.
-pub(crate) fn is_enforced(format: &str, minor: u32) -> bool {
-    checker(format).is_some() && (minor >= 35 || !format.starts_with("k8s"))
+/// Whether a server knows this format. Only some have those for Kubernetes' own names.
+pub(crate) fn is_enforced(format: &str, has_name_formats: bool) -> bool {
+    checker(format).is_some() && (has_name_formats || !format.starts_with("k8s"))
 }
 
-type Checker = fn(&str) -> Result<(), Flaw>;
-
-fn checker(format: &str) -> Option<Checker> {
+fn checker(format: &str) -> Option<FormatCheck> {
     // Dashes do not count: `date-time` is `datetime`.
     let (mut letters, mut len) = ([0; 12], 0);
     for byte in format.bytes().filter(|&byte| byte != b'-') {
@@ -86,15 +87,17 @@ fn is_request_uri(text: &str) -> bool {
 
 /// Symbols and letters of any script count as letters. A name without a dot has a dash only in second place.
 fn is_hostname(text: &str) -> bool {
-    let is_letter = |c: char| {
-        c.is_ascii_alphanumeric() || "$+<=>^`|~".contains(c) || !(c.is_ascii() || c.is_whitespace() || c.is_control())
-    };
+    static CLASSES: LazyLock<Option<RegexSet>> = LazyLock::new(|| RegexSet::new([r"\pL", r"\pS"]).ok());
+    let is_in =
+        |class, c: char| CLASSES.as_ref().is_some_and(|set| set.matches(c.encode_utf8(&mut [0; 4])).matched(class));
+    let is_alphabetic = |c: char| c.is_ascii_alphabetic() || (!c.is_ascii() && is_in(0, c));
+    let is_letter = |c: char| is_alphabetic(c) || c.is_ascii_digit() || (c != '-' && is_in(1, c));
     let is_label = |label: &str| {
         label.starts_with(is_letter) && label.ends_with(is_letter) && label.chars().all(|c| c == '-' || is_letter(c))
     };
     let has_shape = match text.rsplit_once('.') {
         Some((labels, top)) => {
-            labels.split('.').all(is_label) && top.chars().count() >= 2 && top.chars().all(char::is_alphabetic)
+            labels.split('.').all(is_label) && top.chars().count() >= 2 && top.chars().all(is_alphabetic)
         }
         None => !text.is_empty() && text.chars().enumerate().all(|(at, c)| is_letter(c) || (at, c) == (1, '-')),
     };
@@ -195,7 +198,24 @@ mod tests {
             &["a@b", "Ann <a@example.com>", "\"a b\"@example.com", "a@b (Ann)", "a@[192.0.2.1]"],
             &["a", "a@", "@b", "a..b@c", "a b@c", "a@b, c@d", "Ann <a@b"],
         ),
-        ("hostname", &["web", "a-b", "www.example.com", "é.fr"], &["", "my-host", "a.b", "192.0.2.1", "-a.com"]),
+        (
+            "hostname",
+            &["web", "a-b", "www.example.com", "é.fr", "a€.org", "a+b.org"],
+            &["", "my-host", "a.b", "192.0.2.1", "-a.com"],
+        ),
+        (
+            "hostname",
+            &[],
+            &[
+                "shop\u{ff0e}org",
+                "my\u{2013}shop.org",
+                "shop\u{200b}.org",
+                "a\u{660}.org",
+                "a.o\u{2167}",
+                "e\u{301}.fr",
+            ],
+        ),
+        ("uri", &["https://[::ffff:10.0.0.1]", "https://[fe80::1%25eth0]:80"], &["https://[::ffff:010.0.0.1]"]),
         ("ipv4", &["192.0.2.1", "192.0.02.1", "::ffff:192.0.2.1"], &["2001:db8::1", "192.0.2", "192.0.2.256"]),
         ("ipv6", &["2001:db8::1", "::ffff:192.0.2.1"], &["192.0.2.1", "fe80::1%eth0"]),
         ("cidr", &["192.0.2.1/24", "2001:db8::/32"], &["192.0.2.1", "192.0.2.1/33"]),
@@ -229,8 +249,8 @@ mod tests {
     }
 
     #[test]
-    fn the_name_formats_are_enforced_from_1_35() {
-        assert!(!is_enforced("k8s-short-name", 34));
-        assert!(is_enforced("k8s-short-name", 35));
+    fn the_name_formats_are_not_enforced_everywhere() {
+        assert!(!is_enforced("k8s-short-name", false));
+        assert!(is_enforced("k8s-short-name", true));
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Quantity {
 }
 
 #[derive(Clone, Copy)]
-enum Scale {
+enum Multiplier {
     PowerOfTen(i64),
     PowerOfTwo(u32),
 }
@@ -32,11 +32,11 @@ impl Quantity {
         let has_digits = !whole.is_empty() || !fraction.is_empty();
         let digits = || whole.bytes().chain(fraction.bytes()).map(|digit| digit - b'0');
         let places = fraction.len() as i64;
-        let nanos = match Scale::of(suffix) {
+        let nanos = match Multiplier::of(suffix) {
             // The server reads a small suffix with no number before it as zero.
-            Some(Scale::PowerOfTen(-9..) | Scale::PowerOfTwo(..=40)) if !has_digits && !text.is_empty() => 0,
-            Some(Scale::PowerOfTen(exponent)) if has_digits => scaled(digits(), exponent + 9 - places),
-            Some(Scale::PowerOfTwo(exponent)) if has_digits => binary(whole, fraction, exponent),
+            Some(Multiplier::PowerOfTen(-9..) | Multiplier::PowerOfTwo(..=40)) if !has_digits && !text.is_empty() => 0,
+            Some(Multiplier::PowerOfTen(exponent)) if has_digits => scaled(digits(), exponent + 9 - places),
+            Some(Multiplier::PowerOfTwo(exponent)) if has_digits => binary(whole, fraction, exponent),
             _ => return Err(flaw(has_digits, suffix)),
         };
         Ok(Self { nanos: if text.starts_with('-') { -nanos } else { nanos } })
@@ -78,7 +78,7 @@ impl Quantity {
     }
 }
 
-impl Scale {
+impl Multiplier {
     fn of(suffix: &str) -> Option<Self> {
         const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
         const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];

@@ -27,7 +27,7 @@ pub(crate) fn rfc3339_micro(text: &str) -> Result<Timestamp, Flaw> {
 }
 
 fn timestamp(text: &str, decimal_places: Option<usize>) -> Option<Timestamp> {
-    let mut rest = Reader(text);
+    let mut rest = Unread(text);
     let (year, month, day) = (rest.number_before(4, '-')?, rest.number_before(2, '-')?, rest.number_before(2, 'T')?);
     let day = Date::new(year as i16, month as i8, day as i8).ok()?;
     let hour = rest.number_before(2, ':').or_else(|| rest.number_before(1, ':'))?;
@@ -50,7 +50,7 @@ pub(crate) fn go_duration(text: &str) -> Result<i64, Flaw> {
 }
 
 fn duration(text: &str) -> Option<i64> {
-    let mut rest = Reader(text);
+    let mut rest = Unread(text);
     rest.skip(&['+', '-']);
     if rest.0 == "0" {
         return Some(0);
@@ -68,9 +68,9 @@ fn part_of(unit: i128, digits: &str) -> i128 {
 }
 
 /// The text that is still to be read.
-struct Reader<'a>(&'a str);
+struct Unread<'a>(&'a str);
 
-impl<'a> Reader<'a> {
+impl<'a> Unread<'a> {
     fn skip(&mut self, any_of: &[char]) -> bool {
         self.0.strip_prefix(any_of).map(|rest| self.0 = rest).is_some()
     }
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
 
     /// Reads nothing unless both the number and the separator are there.
     fn number_before(&mut self, width: usize, separator: char) -> Option<i32> {
-        let mut ahead = Reader(self.0);
+        let mut ahead = Unread(self.0);
         let number = ahead.number(width).filter(|_| ahead.skip(&[separator]))?;
         *self = ahead;
         Some(number)

@@ -1,5 +1,7 @@
 //! URLs, with the leniency of Go's `net/url`: nearly any text is a relative URL.
 
+use std::net::Ipv6Addr;
+
 use super::Flaw;
 
 /// The pieces of a URL as written, with escapes left in. An absent piece is empty.
@@ -52,8 +54,13 @@ fn user(text: &str) -> Result<(), Flaw> {
 }
 
 fn host(text: &str) -> Result<(), Flaw> {
-    let port = match text.strip_prefix('[') {
-        Some(rest) => rest.rsplit_once(']').ok_or_else(|| flaw("the host has `[` without `]`"))?.1,
+    let port = match text.rsplit_once('[') {
+        Some((_, rest)) => {
+            let (literal, port) = rest.rsplit_once(']').ok_or_else(|| flaw("the host has `[` without `]`"))?;
+            let address = literal.split_once("%25").filter(|(_, zone)| !zone.is_empty()).map_or(literal, |it| it.0);
+            refuse(address.parse::<Ipv6Addr>().is_err(), "what stands between brackets is no IPv6 address")?;
+            port
+        }
         None => text.rfind(':').map_or("", |colon| &text[colon..]),
     };
     let is_number = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
@@ -62,7 +69,7 @@ fn host(text: &str) -> Result<(), Flaw> {
         |byte: u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b"-_.~!$&'()*+,;=:[]<>\"%".contains(&byte);
     refuse(!text.bytes().all(allowed), "the host has a character that no host name has")?;
     escapes(text)?;
-    let before_zone = if text.starts_with('[') { text.split("%25").next().unwrap_or(text) } else { text };
+    let before_zone = if text.contains('[') { text.split("%25").next().unwrap_or(text) } else { text };
     let hides_ascii = |escape: &str| escape < "8" && !escape.starts_with("25");
     refuse(before_zone.split('%').skip(1).any(hides_ascii), "the host has an escaped ASCII character")
 }
@@ -106,6 +113,13 @@ mod tests {
     fn takes_nearly_anything_as_relative() {
         for text in ["", "a b", "é", "*", "a:b", "///a", "../a:b"] {
             assert_eq!(parse(text).unwrap().host, "", "{text}");
+        }
+    }
+
+    #[test]
+    fn brackets_hold_an_ipv6_address() {
+        for host in ["[192.0.2.1]", "[example.com]", "[]", "[fe80::1%25]", "a[b", "[::1]]", "[00001::]"] {
+            assert!(parse(&format!("https://{host}/")).is_err(), "{host}");
         }
     }
 

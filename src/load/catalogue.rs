@@ -1,4 +1,6 @@
-//! Catalogues of JSON Schemas, one file for each kind, found through kubeconform's location templates.
+//! Catalogues of JSON Schemas or CRDs, one file for each kind, found through kubeconform's location templates.
+
+mod kind_schema;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -6,10 +8,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
+pub(crate) use kind_schema::KindSchema;
+
 use super::http::{self, Downloader};
 use super::regular;
-use crate::document;
-use crate::model::{Dialect, Model, TypeId};
 use crate::version::KubernetesVersion;
 use crate::wording::{self, quote};
 
@@ -24,18 +26,18 @@ const VARIABLES: [&str; 6] =
 #[error("{0}")]
 pub(crate) struct CatalogueError(String);
 
-/// The schema of one kind.
-#[derive(Debug)]
-pub(crate) struct KindSchema {
-    pub model: Model,
-    pub root: TypeId,
-}
-
 type Answer = Result<Option<Arc<KindSchema>>, CatalogueError>;
+type Search = Result<Option<Found>, CatalogueError>;
 type Question = (String, String, KubernetesVersion);
 
+#[cfg_attr(not(feature = "network"), expect(dead_code, reason = "only a pull keeps the file"))]
+pub(crate) struct Found {
+    schema: KindSchema,
+    pub bytes: Vec<u8>,
+    pub location: String,
+}
+
 /// Asks its locations in order, and remembers each answer.
-#[derive(Debug)]
 pub(crate) struct Catalogue {
     templates: Vec<Template>,
     downloader: Downloader,
@@ -59,20 +61,20 @@ impl Catalogue {
     }
 
     pub fn get(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Answer {
-        if self.templates.is_empty() || !is_safe_in_a_path(api_version, kind) {
-            return Ok(None);
-        }
         let mut answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = Arc::clone(answers.entry((api_version.to_owned(), kind.to_owned(), version)).or_default());
         drop(answers);
-        answer.get_or_init(|| self.search(api_version, kind, version)).clone()
+        answer.get_or_init(|| Ok(self.search(api_version, kind, version)?.map(|found| Arc::new(found.schema)))).clone()
     }
 
-    fn search(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Answer {
+    /// Asks anew.
+    pub fn search(&self, api_version: &str, kind: &str, version: KubernetesVersion) -> Search {
+        if !is_safe_in_a_path(api_version, kind) {
+            return Ok(None);
+        }
         for location in self.locations(api_version, kind, version) {
-            if let Some(bytes) = self.read(&location)? {
-                let unusable = |cause| format!("cannot use the schema {}: {cause}", http::without_secrets(&location));
-                return compile(&bytes).map(|schema| Some(Arc::new(schema))).map_err(unusable).map_err(CatalogueError);
+            if let Some(found) = self.read(&location)?.filter(|found| found.schema.describes(api_version, kind)) {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -99,12 +101,16 @@ impl Catalogue {
         locations
     }
 
-    fn read(&self, location: &str) -> Result<Option<Vec<u8>>, CatalogueError> {
+    fn read(&self, location: &str) -> Search {
+        let read = |bytes: &[u8]| {
+            let location = http::without_secrets(location);
+            Ok(Found { schema: KindSchema::read(bytes, &location)?, bytes: bytes.to_vec(), location })
+        };
         if http::is_url(location) {
-            return self.downloader.get(location).map_err(|error| CatalogueError(error.to_string()));
+            return self.downloader.get(location, read).map_err(|error| CatalogueError(error.to_string()));
         }
         match regular::read(location.as_ref()) {
-            Ok(bytes) => Ok(Some(bytes)),
+            Ok(bytes) => read(&bytes).map(Some).map_err(|why| CatalogueError(format!("cannot use {location}: {why}"))),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => Ok(None),
             Err(error) => Err(CatalogueError(format!("cannot read {location}: {error}"))),
         }
@@ -117,13 +123,6 @@ fn is_safe_in_a_path(api_version: &str, kind: &str) -> bool {
         let is_plain = part.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
         is_plain && part.starts_with(|first: char| first.is_ascii_alphanumeric()) && part.len() <= 253
     })
-}
-
-fn compile(bytes: &[u8]) -> Result<KindSchema, String> {
-    let tree = document::parse_all(bytes).into_iter().next().ok_or("it is empty")?;
-    let tree = tree.map_err(|error| format!("line {}: {}", error.position.line(), error.message))?;
-    let (model, root) = Model::compile(tree.root(), Dialect::JsonSchema).map_err(|error| error.to_string())?;
-    Ok(KindSchema { model, root })
 }
 
 #[derive(Debug)]
@@ -164,6 +163,7 @@ impl Template {
 #[cfg(test)]
 mod tests {
     use super::*;
+    #[cfg(feature = "network")]
     use crate::load::http::tests::{Server, downloader, reply};
 
     fn v1_34() -> KubernetesVersion {
@@ -188,12 +188,13 @@ mod tests {
 
     #[test]
     fn refuses_a_faulty_template() {
-        assert!(offline("nowhere").unwrap_err().to_string().contains("no folder"));
-        assert!(offline("{{.Kind}}.json").unwrap_err().to_string().contains("`.ResourceKind`"));
-        assert!(offline("{{.Group.json").unwrap_err().to_string().contains("without `}}`"));
+        assert!(offline("nowhere").err().unwrap().to_string().contains("no folder"));
+        assert!(offline("{{.Kind}}.json").err().unwrap().to_string().contains("`.ResourceKind`"));
+        assert!(offline("{{.Group.json").err().unwrap().to_string().contains("without `}}`"));
     }
 
     #[test]
+    #[cfg(feature = "network")]
     fn asks_each_location_once_and_only_for_plain_names() {
         let server = Server::replying(&[reply("404 Not Found", ""), reply("200 OK", r#"{"required": ["spec"]}"#)]);
         let locations = ["a", "b", "c"].map(|folder| format!("{}/{folder}/{{{{.ResourceKind}}}}.json", server.url));
@@ -201,7 +202,9 @@ mod tests {
         let catalogue = Catalogue::new(&locations, downloader).unwrap();
         for _ in 0..2 {
             let schema = catalogue.get("example.com/v1", "Widget", v1_34()).unwrap().unwrap();
-            assert_eq!(schema.model.get(schema.root).required(), ["spec".into()]);
+            assert!(
+                matches!(&*schema, KindSchema::JsonSchema { model, root, .. } if model.get(*root).required().len() == 1)
+            );
         }
         for (api_version, kind) in [("example.com/v1", "../Widget"), ("../v1", "Widget"), ("a/b/c", "W"), ("v1", "")] {
             assert!(catalogue.get(api_version, kind, v1_34()).unwrap().is_none());
@@ -217,14 +220,6 @@ mod tests {
             std::process::Command::new("mkfifo").arg(folder.path().join("widget.json")).status().unwrap().success()
         );
         let catalogue = offline(&format!("{}/{{{{.ResourceKind}}}}.json", folder.path().display())).unwrap();
-        assert!(catalogue.get("example.com/v1", "Widget", v1_34()).unwrap_err().to_string().contains("regular file"));
-    }
-
-    #[test]
-    fn what_is_no_schema_is_an_error() {
-        let server = Server::replying(&[reply("200 OK", "<html>Please log in</html>")]);
-        let (downloader, _cache) = downloader();
-        let catalogue = Catalogue::new(&[server.url], downloader).unwrap();
-        assert!(catalogue.get("example.com/v1", "Widget", v1_34()).unwrap_err().to_string().contains("cannot use"));
+        assert!(catalogue.get("example.com/v1", "Widget", v1_34()).err().unwrap().to_string().contains("regular file"));
     }
 }

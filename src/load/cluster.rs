@@ -1,9 +1,8 @@
 //! A live cluster: its version, its APIs, its CRDs and its verdicts. Nothing here changes it.
 
-mod dry_run;
+pub(super) mod dry_run;
 mod refusal;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
@@ -19,6 +18,8 @@ use crate::version::KubernetesVersion;
 pub(crate) struct Cluster {
     kubectl: Kubectl,
     release: String,
+    /// Those that come with every answer, as about an old kind of token. They concern no object.
+    standing_warnings: Vec<String>,
 }
 
 /// The files that [`Cluster::snapshot`] wrote.
@@ -33,10 +34,11 @@ impl Cluster {
     /// Asks the cluster of this context, or of the current one, for its version.
     pub fn connect(context: Option<&str>) -> Result<Self, ClusterError> {
         let kubectl = Kubectl::new(context);
-        let reply = kubectl.read(&["version", "--output=json"])?;
-        let versions: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let reply = kubectl.run(&["version", "--output=json"])?.success()?;
+        let versions: Value = serde_json::from_slice(&reply.stdout).unwrap_or_default();
         let release = versions["serverVersion"]["gitVersion"].as_str().map(str::to_owned);
-        Ok(Self { release: release.ok_or_else(|| ClusterError("kubectl told no server version".into()))?, kubectl })
+        let release = release.ok_or_else(|| ClusterError("kubectl told no server version".into()))?;
+        Ok(Self { kubectl, release, standing_warnings: refusal::warnings(&reply.stderr).map(str::to_owned).collect() })
     }
 
     /// As the cluster writes it, such as `v1.34.2-eks-1`.
@@ -71,8 +73,7 @@ impl Cluster {
         let crds = self.crds()?;
         let save = |name: &str, content: &[u8]| {
             let path = folder.join(name);
-            let written =
-                std::fs::create_dir_all(folder).and_then(|()| std::fs::File::create(&path)?.write_all(content));
+            let written = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, content));
             written.map_err(|error| ClusterError(format!("cannot write {}: {error}", path.display()))).map(|()| path)
         };
         save("version.txt", format!("{}\n", self.release).as_bytes())?;

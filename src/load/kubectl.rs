@@ -32,6 +32,12 @@ pub(super) struct Reply {
     pub stderr: String,
 }
 
+impl Reply {
+    pub fn success(self) -> Result<Self, ClusterError> {
+        if self.succeeded { Ok(self) } else { Err(ClusterError::complaint(&self.stderr)) }
+    }
+}
+
 /// The `kubectl` on the `PATH`, with its current context or a named one.
 #[derive(Clone, Debug)]
 pub(super) struct Kubectl {
@@ -45,8 +51,7 @@ impl Kubectl {
 
     /// The output of a command that must succeed.
     pub fn read(&self, arguments: &[&str]) -> Result<Vec<u8>, ClusterError> {
-        let reply = self.run(arguments)?;
-        if reply.succeeded { Ok(reply.stdout) } else { Err(ClusterError::complaint(&reply.stderr)) }
+        Ok(self.run(arguments)?.success()?.stdout)
     }
 
     pub fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Reply, ClusterError> {

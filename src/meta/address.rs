@@ -1,12 +1,14 @@
 //! IP addresses and ranges in fields that are older than strict parsing.
 
 use std::net::IpAddr;
+use std::ops::RangeInclusive;
 
 use super::example;
 use crate::cursor::Cursor;
 use crate::finding::{Rule, rules};
 use crate::format::Flaw;
 use crate::format::ip::{self, Cidr};
+use crate::gate::Gate;
 
 rules! {
     /// A field needs an IP address like `192.0.2.1`, or a range like `192.0.2.0/24`. From Kubernetes 1.36, and in
@@ -20,12 +22,11 @@ rules! {
     ));
 }
 
-/// The release that turns on the feature gate `StrictIPCIDRValidation`.
-const STRICT_SINCE: u32 = 36;
+pub(crate) const DEFAULT_NODE_PORTS: RangeInclusive<i64> = 30000..=32767;
 
 /// Checks an address, and returns it if it is known and accepted.
 pub(crate) fn ip_address(value: Cursor<'_>) -> Option<IpAddr> {
-    let parse = if value.version_at_least(STRICT_SINCE) { ip::address } else { ip::legacy_address };
+    let parse = if value.has(Gate::StrictIPCIDRValidation) { ip::address } else { ip::legacy_address };
     let address = parsed(value, parse)?;
     standard_spelling(value, address, &IP_SPELLING);
     Some(address)
@@ -40,7 +41,7 @@ pub(crate) fn ip_range(value: Cursor<'_>) -> Option<Cidr> {
 
 /// How this version reads a range.
 pub(crate) fn range_format(at: Cursor<'_>) -> fn(&str) -> Result<Cidr, Flaw> {
-    if at.version_at_least(STRICT_SINCE) { ip::subnet } else { ip::legacy_cidr }
+    if at.has(Gate::StrictIPCIDRValidation) { ip::subnet } else { ip::legacy_cidr }
 }
 
 /// The value in `format`, or else a finding.

@@ -1,6 +1,7 @@
 //! Where the rules for metadata differ from kind to kind.
 
 use crate::cursor::Cursor;
+use crate::gate::Gate;
 
 /// Whether a finalizer without a domain is refused.
 pub(super) fn needs_qualified_finalizers(object: Cursor<'_>) -> bool {
@@ -28,9 +29,9 @@ pub(super) fn needs_qualified_finalizers(object: Cursor<'_>) -> bool {
 /// Whether the server keeps `generation` as written. For other kinds it starts the count itself.
 pub(super) fn keeps_generation(object: Cursor<'_>) -> bool {
     match group_and_kind(object) {
-        Some(("", "Pod")) => !object.version_at_least(33),
+        Some(("", "Pod")) => !object.has(Gate::PodGeneration),
         Some(("", kind)) => !matches!(kind, "PodTemplate" | "ReplicationController"),
-        Some(("autoscaling", _)) => !object.version_at_least(37),
+        Some(("autoscaling", _)) => !object.has(Gate::HPAGeneration),
         Some(
             ("apps", "ControllerRevision")
             | ("apiregistration.k8s.io" | "coordination.k8s.io" | "events.k8s.io" | "node.k8s.io", _)

@@ -2,34 +2,35 @@
 
 pub(crate) mod address;
 mod embedded;
+mod field_rules;
 mod finalizers;
 mod kinds;
 mod label;
 mod node_selector;
 mod object;
 mod owners;
-mod plain;
 mod selector;
 mod size;
 mod webhook;
 
 pub(crate) use embedded::embedded_meta;
+pub(crate) use field_rules::{
+    ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
+    VALUE_FORMAT, not_negative, required, required_choice,
+};
 pub(crate) use finalizers::{FINALIZER, finalizer};
 pub(crate) use label::{LABEL_KEY, LABEL_VALUE, annotations, labels, text_size};
-pub(crate) use node_selector::{node_selector, node_selector_term};
-pub(crate) use object::{OBJECT_NAME, Scoped, any_name, object_meta};
-pub(crate) use plain::{
-    ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
-    VALUE_FORMAT,
-};
+pub(crate) use node_selector::{node_selector, node_selector_term, successor_of_node_label};
+pub(crate) use object::{GENERATE_NAME, OBJECT_NAME, Scoped, any_name, dns_named, name_and_length, object_meta};
 pub(crate) use selector::{is_empty_selector, label_selector, label_values, selects, value_count};
+pub(crate) use size::TOO_LARGE_TO_APPLY;
 pub(crate) use webhook::{service_reference, webhook_client_config};
 
 use crate::finding::Rule;
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
     [
-        plain::RULES,
+        field_rules::RULES,
         object::RULES,
         label::RULES,
         finalizers::RULES,

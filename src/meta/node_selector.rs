@@ -4,6 +4,7 @@ use super::selector::{label_values, requirement, wrong_count};
 use super::{ALLOWED_VALUE, NAME_FORMAT, REQUIRED};
 use crate::cursor::Cursor;
 use crate::format::name;
+use crate::gate::Gate;
 
 /// A selector that nodes must meet, if it is there.
 pub(crate) fn node_selector(selector: Cursor<'_>) {
@@ -12,7 +13,7 @@ pub(crate) fn node_selector(selector: Cursor<'_>) {
     }
     for term in selector.field("nodeSelectorTerms").nonzero().required(&REQUIRED).items() {
         node_selector_term(term);
-        term.field("matchExpressions").since(33).items().for_each(label_values);
+        term.field("matchExpressions").behind(Gate::NodeSelectorValueValidation).items().for_each(label_values);
     }
 }
 
@@ -34,4 +35,17 @@ fn field_requirement(expression: Cursor<'_>) {
     for value in values.only_if(key.is_present()).items() {
         value.conforms(name::dns_subdomain, &NAME_FORMAT);
     }
+}
+
+/// The label that has replaced a deprecated one.
+pub(crate) fn successor_of_node_label(label: &str) -> Option<&'static str> {
+    Some(match label {
+        "beta.kubernetes.io/arch" => "kubernetes.io/arch",
+        "beta.kubernetes.io/os" => "kubernetes.io/os",
+        "beta.kubernetes.io/instance-type" => "node.kubernetes.io/instance-type",
+        "failure-domain.beta.kubernetes.io/region" => "topology.kubernetes.io/region",
+        "failure-domain.beta.kubernetes.io/zone" => "topology.kubernetes.io/zone",
+        "node-role.kubernetes.io/master" => "node-role.kubernetes.io/control-plane",
+        _ => return None,
+    })
 }

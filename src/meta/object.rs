@@ -52,10 +52,13 @@ fn names(metadata: Cursor<'_>, format: NameFormat) {
     if prefix.is_absent() {
         name.required(&REQUIRED);
     } else if name.is_absent() {
-        prefix
-            .conforms(|text| format(&generated(text)), &OBJECT_NAME)
-            .report(&GENERATE_NAME, "`kubectl apply` refuses an object that has `generateName` and no `name`")
-            .help("give it a `name`, or use `kubectl create`");
+        let prefix = prefix.conforms(|text| format(&generated(text)), &OBJECT_NAME);
+        // Argo CD creates a hook anew each time.
+        if metadata.field("annotations").entry("argocd.argoproj.io/hook").is_absent() {
+            prefix
+                .report(&GENERATE_NAME, "`kubectl apply` refuses an object that has `generateName` and no `name`")
+                .help("give it a `name`, or use `kubectl create`");
+        }
     }
     name.conforms(|text| format(text).and_then(|()| name::path_segment(text)), &OBJECT_NAME);
 }
@@ -72,4 +75,20 @@ fn name_prefix(text: &str, format: NameFormat) -> Result<(), Flaw> {
 /// A name like the one that the server makes: it shortens the prefix, and adds five characters.
 fn generated(prefix: &str) -> String {
     format!("{}xxxxx", prefix.get(..58).unwrap_or(prefix))
+}
+
+/// The field that names an object, and the length of the name. The server adds five characters to a `generateName`.
+pub(crate) fn name_and_length(metadata: Cursor<'_>) -> Option<(Cursor<'_>, usize)> {
+    const LONGEST_PREFIX: usize = 58;
+    let name = metadata.field("name").nonzero();
+    if !name.is_absent() {
+        return Some((name, name.str()?.len()));
+    }
+    let prefix = metadata.field("generateName").nonzero();
+    Some((prefix, prefix.str()?.len().min(LONGEST_PREFIX) + 5))
+}
+
+/// The metadata of a kind whose objects have DNS names, as most do.
+pub(crate) fn dns_named(object: Cursor<'_>, scoped: Scoped) {
+    object_meta(object.field("metadata"), name::dns_subdomain, scoped);
 }

@@ -4,6 +4,7 @@ use super::{ALLOWED_VALUE, LABEL_KEY, LABEL_VALUE, REQUIRED, example, labels};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
+use crate::selector::{self, Label, Operator};
 
 rules! {
     /// The operator of a selector's expression decides how many values it takes: `In` and `NotIn` at least one,
@@ -65,37 +66,17 @@ pub(crate) fn selects<'a>(selector: Cursor<'a>, labels: Cursor<'a>) -> Option<bo
     if exact.is_unknown() || expressions.is_unknown() || exact.entries().chain(labels.entries()).any(is_faulty) {
         return None;
     }
-    // The outer `None` is an unknown value, and the inner one an absent label. A null value is an empty one.
-    let value_of = |key: &'a str| match labels.node().and_then(|node| node.get(key)) {
-        _ if labels.is_unknown() => None,
-        None => Some(None),
-        Some(_) => labels.entry(key).str_or("").map(Some),
+    // A null value is an empty one.
+    let label = |key: &'a str| match labels.node().and_then(|node| node.get(key)) {
+        None if !labels.is_unknown() => Label::Absent,
+        _ => labels.entry(key).str_or("").map_or(Label::Unknown, Label::Set),
     };
-    let exact = exact.entries().map(|(key, value)| Some(value_of(key.str()?)? == Some(value.str_or("")?)));
-    let expressions =
-        expressions.items().map(|expression| meets(expression, value_of(expression.field("key").str()?)?));
-    let mut verdict = Some(true);
-    for holds in exact.chain(expressions) {
-        match holds {
-            Some(true) => {}
-            Some(false) => return Some(false),
-            None => verdict = None,
-        }
-    }
-    verdict
-}
-
-fn meets(expression: Cursor<'_>, label: Option<&str>) -> Option<bool> {
-    let values = expression.field("values");
-    let is_listed = || {
-        let mut listed = values.nonempty().node().map(|_| values.items())?;
-        listed.try_fold(false, |found, value| Some(found | (Some(value.str_or("")?) == label)))
-    };
-    match expression.field("operator").str()? {
-        "In" => is_listed(),
-        "NotIn" => is_listed().map(|listed| !listed),
-        "Exists" if values.len() == 0 => Some(label.is_some()),
-        "DoesNotExist" if values.len() == 0 => Some(label.is_none()),
-        _ => None,
-    }
+    let exact = exact.entries().map(|(key, value)| Operator::In.holds(label(key.str()?), [value.str_or("")?]));
+    let expressions = expressions.items().map(|expression| {
+        let operator = Operator::named(expression.field("operator").str()?)?;
+        let values: Vec<_> = expression.field("values").items().map(|value| value.str_or("")).collect::<Option<_>>()?;
+        let is_sound = operator.takes_values() != values.is_empty();
+        operator.holds(label(expression.field("key").str()?), values).filter(|_| is_sound)
+    });
+    selector::all(exact.chain(expressions))
 }

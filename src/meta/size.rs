@@ -50,7 +50,9 @@ fn last_applied(object: Cursor<'_>, size: usize) {
 /// JSON spends at most six bytes on a byte of source, but an alias can stand for any amount.
 fn may_be_large(object: Node<'_>) -> bool {
     let source = object.tree().source();
-    source.len() > ANNOTATIONS_LIMIT / 8 || memchr::memchr(b'&', source.as_bytes()).is_some()
+    object.tree().is_composed()
+        || source.len() > ANNOTATIONS_LIMIT / 8
+        || memchr::memchr(b'&', source.as_bytes()).is_some()
 }
 
 /// The bytes that Go's JSON writer spends on this node alone, with the `,` or `:` after it.

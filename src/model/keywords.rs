@@ -42,6 +42,8 @@ pub(crate) struct Keywords {
     pub pattern_properties: Vec<(LazyPattern, TypeId)>,
     pub preserves_unknown_fields: bool,
     pub is_embedded_resource: bool,
+    /// `x-kubernetes-map-type: atomic`.
+    pub is_atomic_map: bool,
     pub is_resource: bool,
 
     pub validations: Vec<ValidationRule>,
@@ -67,6 +69,8 @@ pub(crate) enum Unapplied {
     Reference(Box<str>),
     /// A keyword, and the kind of collection that it concerns if it does not concern every value.
     Keyword(&'static str, Option<ValueKind>),
+    /// A keyword of AWS's or of cfn-lint's. It may refuse any value, so it keeps an `if` from being true.
+    Extension,
 }
 
 /// The keywords that apply further schemas. Few types have any.

@@ -4,7 +4,6 @@ pub(crate) mod bundled;
 mod compile;
 mod keywords;
 mod references;
-mod steps;
 mod table;
 mod view;
 
@@ -12,7 +11,6 @@ use std::borrow::Cow;
 
 pub(crate) use compile::Compiler;
 pub(crate) use keywords::{Bound, Keywords, LazyPattern, ListType, Logic, Unapplied, ValidationRule, distinct_kinds};
-pub(crate) use steps::{LEAST_STEPS, MOST_STEPS, size_in_parts, steps_for};
 pub(crate) use table::{Codec, Others, Shape, TypeId};
 use table::{FieldRow, Stretch, TypeRow};
 pub(crate) use view::Type;
@@ -91,7 +89,7 @@ impl Model {
     }
 
     /// Every type, in the order of `TypeId::index`.
-    pub fn types(&self) -> impl ExactSizeIterator<Item = Type<'_>> {
+    pub fn types(&self) -> impl ExactSizeIterator<Item = Type<'_>> + DoubleEndedIterator {
         (0..self.types.len() as u32).map(|index| self.get(TypeId(index)))
     }
 

@@ -66,6 +66,11 @@ impl<'m> Type<'m> {
         rows.map(move |row| (self.model.name(row.name), self.model.get(row.type_id)))
     }
 
+    /// The types of its fields, items and values.
+    pub fn parts(self) -> impl Iterator<Item = Self> + use<'m> {
+        self.fields().map(|(_, field)| field).chain(self.items()).chain(self.values())
+    }
+
     pub fn has_fields(self) -> bool {
         !self.field_rows().is_empty()
     }

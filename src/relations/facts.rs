@@ -53,12 +53,10 @@ pub(super) enum Role {
     Whole,
     /// A whole object that may share its name with another: it has none yet, or lives only for a while.
     Transient,
-    /// A patch, which adds to the whole objects of its kind and name.
-    Fragment,
 }
 
 /// What the checks across objects need of one object.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Facts {
     pub(super) target: Digest,
     pub(super) namespace: Namespace,
@@ -71,7 +69,7 @@ pub(crate) struct Facts {
 }
 
 /// What others can ask of an object.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Offer {
     /// The object's own keys or ports, or those of its pods.
     pub members: Members,
@@ -79,7 +77,7 @@ pub(super) struct Offer {
 }
 
 /// What few objects have.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Links {
     pub references: Box<[Reference]>,
     /// Objects that come to exist, or gain members, through this one.
@@ -89,7 +87,7 @@ pub(super) struct Links {
 }
 
 /// The labels of the pods that an object makes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Pods {
     /// A digest of each key with its value, sorted.
     Labelled(Box<[Digest]>),
@@ -97,9 +95,9 @@ pub(super) enum Pods {
 }
 
 /// Keys or ports.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Members {
-    /// The object says nothing of them. A patch then adds none, and a whole object may get any.
+    /// The object says nothing of them. It may then get any.
     #[default]
     Unstated,
     /// One a line.
@@ -119,7 +117,7 @@ impl Members {
 }
 
 /// One object's need of another, or of a key or port of it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Reference {
     pub target: Digest,
     pub namespace: Namespace,
@@ -131,7 +129,7 @@ pub(super) struct Reference {
     pub place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Wanted {
     Object { kind: Cow<'static, str>, name: Box<str> },
     Pods { selector: Arc<[Digest]> },
@@ -147,18 +145,13 @@ impl Wanted {
 }
 
 impl Facts {
-    /// Marks the object as a patch: it can add a port or a key, and is not checked itself.
-    pub(crate) fn into_fragment(self) -> Self {
-        Self { role: Role::Fragment, ..self }
-    }
-
     /// What no other object of the same file should have.
     pub(super) fn identity(&self) -> Option<Digest> {
         (self.role == Role::Whole).then(|| digest((self.target, self.namespace, self.group)))
     }
 
     pub(super) fn references(&self) -> &[Reference] {
-        self.links.as_ref().filter(|_| self.role != Role::Fragment).map_or(&[], |links| &links.references)
+        self.links.as_ref().map_or(&[], |links| &links.references)
     }
 
     pub(super) fn members(&self) -> &Members {

@@ -80,7 +80,6 @@ impl Notes {
             ("", "ReplicationController") | ("apps" | "batch", _) => self.workload(spec()?),
             ("networking.k8s.io", "Ingress") => self.ingress(object, spec()?),
             ("gateway.networking.k8s.io", _) if kind.ends_with("Route") => self.route(spec()?),
-            ("kustomize.config.k8s.io", _) => self.kustomization(object),
             _ if group.contains('.') && !group.ends_with(".k8s.io") => self.custom_resource(object, kind, spec()?),
             _ if !self.complete => {}
             ("networking.k8s.io", "NetworkPolicy") => self.selector(spec()?.find(&["podSelector", "matchLabels"])),

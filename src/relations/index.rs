@@ -3,8 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Origin;
-use super::facts::{Digest, Facts, Members, Namespace, PODS, Pods, Reference, Role, Wanted, digest, target};
-use super::selectors::Selectors;
+use super::facts::{Digest, Facts, Members, Namespace, PODS, Pods, Reference, Wanted, digest, target};
+use super::selector_index::SelectorIndex;
+use crate::budget::Budget;
 
 /// Every selector may select every pod, so the work is limited. A step is a label, a member or a claim.
 const SPARE_STEPS: usize = 5_000_000;
@@ -45,16 +46,15 @@ pub(super) struct Index<'a> {
     /// The members of the first whole definition under each key.
     definitions: HashMap<Digest, &'a str>,
     namespaces: HashSet<Namespace>,
-    steps: usize,
+    /// The objects that a controller may add any member to.
+    implied: HashSet<Digest>,
+    budget: Budget,
 }
-
-/// What fragments and generators add to the objects of one name; `None` for anything.
-type Additions<'a> = HashMap<Digest, Option<HashSet<&'a str>>>;
 
 impl<'a> Index<'a> {
     /// Fails with the object at which the steps run out.
     pub fn of(objects: &[(usize, Origin, &'a Facts)]) -> Result<Self, (usize, &'a Facts)> {
-        let mut index = Self::default();
+        let mut index = Self { budget: Budget::new(SPARE_STEPS + STEPS_PER_OBJECT * objects.len()), ..Self::default() };
         let mut selectors = HashMap::default();
         for reference in objects.iter().flat_map(|(_, _, facts)| facts.references()) {
             let anonymous = target(reference.wanted.kind(), None);
@@ -70,7 +70,7 @@ impl<'a> Index<'a> {
             // Growing these would take as long as filling them, while the other threads have nothing to do.
             index.claims.reserve(4 * index.asked.len());
             index.definitions.reserve(index.asked.len());
-            index.file_all(objects, Selectors::new(selectors))?;
+            index.file_all(objects, SelectorIndex::new(selectors))?;
         }
         Ok(index)
     }
@@ -78,23 +78,22 @@ impl<'a> Index<'a> {
     fn file_all(
         &mut self,
         objects: &[(usize, Origin, &'a Facts)],
-        mut selectors: Selectors<'a>,
+        mut selectors: SelectorIndex<'a>,
     ) -> Result<(), (usize, &'a Facts)> {
-        let most_steps = SPARE_STEPS + STEPS_PER_OBJECT * objects.len();
-        let additions = additions(objects);
+        self.implied.extend(objects.iter().flat_map(|(_, _, facts)| facts.implied()));
         let any_pods = [target(PODS, None)];
         for &(number, origin, facts) in objects {
             self.namespaces.insert(facts.namespace);
             let selected_by = match facts.pods() {
-                Some(Pods::Labelled(labels)) => selectors.selecting(labels, &mut self.steps),
+                Some(Pods::Labelled(labels)) => selectors.selecting(labels, &self.budget),
                 Some(Pods::Unknown) => &any_pods,
                 None => &[],
             };
             for &target in selected_by.iter().chain([&facts.target]) {
-                if self.steps > most_steps {
+                if self.budget.is_spent() {
                     return Err((number, facts));
                 } else if self.asked.contains(&target) {
-                    self.file(target, origin, facts, additions.get(&facts.target));
+                    self.file(target, origin, facts);
                 }
             }
             for &target in facts.implied() {
@@ -104,26 +103,21 @@ impl<'a> Index<'a> {
         Ok(())
     }
 
-    fn file(&mut self, target: Digest, origin: Origin, facts: &'a Facts, added: Option<&Option<HashSet<&str>>>) {
+    fn file(&mut self, target: Digest, origin: Origin, facts: &'a Facts) {
         let (circles, namespace) = (Circle::around(origin), facts.namespace);
         self.claim(target, &[Circle::Input], namespace, [Claim::Exists]);
-        let members = match (facts.members(), added) {
-            (Members::Unstated, _) if facts.role == Role::Fragment => return,
-            (Members::Unstated | Members::Unknown, _) | (_, Some(None)) => {
-                return self.claim(target, &circles, namespace, [Claim::MayHaveAny]);
-            }
-            (Members::Listed(members), _) => &**members,
+        let members = match facts.members() {
+            Members::Listed(members) if !self.implied.contains(&facts.target) => &**members,
+            _ => return self.claim(target, &circles, namespace, [Claim::MayHaveAny]),
         };
-        for member in members.lines().chain(added.into_iter().flatten().flatten().copied()) {
-            self.steps += 1 + member.len() / BYTES_PER_STEP;
+        for member in members.lines() {
+            _ = self.budget.spend(1 + member.len() / BYTES_PER_STEP);
             if self.asked.contains(&digest((target, member))) {
                 self.claim(target, &circles, namespace, [Claim::Has(member)]);
             }
         }
-        if facts.role != Role::Fragment {
-            for circle in circles {
-                self.definitions.entry(digest(Key(target, circle, Some(namespace)))).or_insert(members);
-            }
+        for circle in circles {
+            self.definitions.entry(digest(Key(target, circle, Some(namespace)))).or_insert(members);
         }
     }
 
@@ -137,7 +131,7 @@ impl<'a> Index<'a> {
         for key in circles.iter().flat_map(|&circle| [Key(target, circle, Some(namespace)), Key(target, circle, None)])
         {
             self.claims.extend(claims.map(|claim| digest((key, claim))));
-            self.steps += N;
+            _ = self.budget.spend(N);
         }
     }
 
@@ -180,20 +174,4 @@ impl<'a> Index<'a> {
         let members = unanswered.find_map(definition)?;
         (!may_have(target(reference.wanted.kind(), None), Circle::Input)).then_some(members)
     }
-}
-
-fn additions<'a>(objects: &[(usize, Origin, &'a Facts)]) -> Additions<'a> {
-    let mut additions = Additions::default();
-    for (_, _, facts) in objects {
-        additions.extend(facts.implied().iter().map(|&target| (target, None)));
-        if facts.role == Role::Fragment {
-            let added = additions.entry(facts.target).or_insert_with(|| Some(HashSet::default()));
-            match (facts.members(), added) {
-                (Members::Listed(members), Some(added)) => added.extend(members.lines()),
-                (Members::Unknown, added) => *added = None,
-                _ => {}
-            }
-        }
-    }
-    additions
 }

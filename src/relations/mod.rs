@@ -6,10 +6,9 @@
 mod facts;
 mod gather;
 mod index;
-mod kustomization;
 mod pods;
 mod report;
-mod selectors;
+mod selector_index;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +31,11 @@ pub(crate) struct Origin {
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
     report::RULES.iter().copied()
+}
+
+/// Whether `finding` says that the input lacks an object.
+pub(crate) fn tells_of_absence(finding: &Finding) -> bool {
+    [&report::REFERENCE, &report::SELECTOR].iter().any(|rule| rule.id == finding.rule)
 }
 
 /// The findings across `objects`, which are in input order. Each comes with a number, which its findings get.

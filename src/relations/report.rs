@@ -3,7 +3,7 @@
 use super::facts::{Facts, Reference, Wanted};
 use crate::document::FieldPath;
 use crate::finding::{Finding, rules};
-use crate::schema::PARTLY_CHECKED;
+use crate::schema::INPUT_LIMIT;
 use crate::wording::{self, quote};
 
 macro_rules! pod {
@@ -79,7 +79,7 @@ pub(super) fn duplicate(facts: &Facts, first: &Facts) -> Finding {
 pub(super) fn too_involved(facts: &Facts) -> Finding {
     let message = "references between objects are not checked: matching them passes the limit on steps at this object";
     at_name(
-        Finding::new(&PARTLY_CHECKED, message).with_help("check unrelated parts of the input in runs of their own"),
+        Finding::new(&INPUT_LIMIT, message).with_help("check unrelated parts of the input in runs of their own"),
         facts,
     )
 }
@@ -87,7 +87,11 @@ pub(super) fn too_involved(facts: &Facts) -> Finding {
 fn at_name(finding: Finding, facts: &Facts) -> Finding {
     match facts.links.as_ref().and_then(|links| links.name.as_ref()) {
         Some(place) => finding.at_place(place),
-        None => Finding { path: FieldPath::default().child("metadata").child("name"), region: facts.name, ..finding },
+        None => Finding {
+            path: FieldPath::default().child("metadata").child("name"),
+            region: facts.name.clone(),
+            ..finding
+        },
     }
 }
 

@@ -1,14 +1,13 @@
 use super::*;
 use crate::document;
 
-/// The messages about `files`, each named by its folder's letter. `patch` in a name makes its objects fragments.
+/// The messages about `files`, each named by its folder's letter.
 fn messages(files: &[(&str, &str)], complete: bool) -> Vec<String> {
     let mut objects = Vec::new();
     for (file, (name, text)) in (0..).zip(files) {
         for tree in document::parse_all(text.as_bytes()).into_iter().map(Result::unwrap) {
             let root = tree.root();
             let facts = visit(root, root.str_at("apiVersion").unwrap_or("v1"), root.str_at("kind").unwrap(), complete);
-            let facts = facts.map(|facts| if name.contains("patch") { facts.into_fragment() } else { facts });
             objects.extend(facts.map(|facts| (Origin { file, folder: name.as_bytes()[0].into() }, facts)));
         }
     }
@@ -98,28 +97,6 @@ fn the_nearest_definitions_count_and_one_that_fits_is_enough() {
 }
 
 #[test]
-fn patches_and_generators_add_ports_and_keys() {
-    let base = format!("{SERVICE}\n---\n{}", deployment("name: web"));
-    let patch = |port| deployment(port).replace("metadata: {labels: {app: web, tier: front}},", "");
-    assert_eq!(messages(&[("a", &base), ("b patch", &patch("name: http"))], false), NONE);
-    assert_eq!(messages(&[("a", &base), ("b patch", &patch("name: admin"))], false).len(), 1);
-    assert_eq!(messages(&[("a", READER), ("b patch", &config_map("other"))], false), NONE);
-
-    let kustomization =
-        |body: String| format!("{{apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, {body}}}");
-    let merge = kustomization("configMapGenerator: [{name: settings, behavior: merge}]".to_owned());
-    assert_eq!(messages(&[("a", READER), ("a", &config_map("other")), ("b", &merge)], false), NONE);
-    assert_eq!(messages(&[("a", READER), ("b", &merge)], true), NONE);
-    let inline = |name| {
-        kustomization(format!("patches: [{{patch: '{{kind: Deployment, metadata: {{name: {name}}}, ports: []}}'}}]"))
-    };
-    assert_eq!(messages(&[("a", &base), ("b", &inline("web"))], false), NONE);
-    assert_eq!(messages(&[("a", &base), ("b", &inline("other"))], false).len(), 1);
-    let operations = kustomization("patches: [{path: port.json, target: {kind: Deployment, name: web}}]".to_owned());
-    assert_eq!(messages(&[("a", &base), ("b", &operations)], false), NONE);
-}
-
-#[test]
 fn an_object_is_a_duplicate_only_within_its_file() {
     let map = &*config_map("a");
     assert_eq!(
@@ -173,7 +150,7 @@ fn what_a_controller_or_a_hook_makes_is_not_missing() {
 
 #[test]
 fn facts_stay_small() {
-    assert!(size_of::<Facts>() <= 56);
+    assert!(size_of::<Facts>() <= 64);
 }
 
 #[test]

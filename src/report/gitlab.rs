@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
+use super::Report;
 use super::fingerprint::Fingerprints;
 use super::json::write_array;
 use super::{Detail, Row};
-use crate::engine::Run;
 use crate::wording::printable;
 
-pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut fingerprints = Fingerprints::default();
     let issue = |row: Row<'_>| {
         let severity = match row.is_shown(Detail::Normal) {
@@ -26,6 +26,6 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
             "location": {"path": row.portable_file(), "lines": {"begin": row.finding.region.start.line}},
         })
     };
-    write_array(Row::all(run).into_iter().map(issue), out)?;
+    write_array(Row::all(report).into_iter().map(issue), out)?;
     writeln!(out)
 }

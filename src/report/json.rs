@@ -1,16 +1,18 @@
 //! Every object with its findings, for programs.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::engine::Run;
-use crate::validator::{Entry, Reported, Status};
+use super::Report;
+use crate::deploy::Unchecked;
+use crate::validator::{Entry, Status};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Resource<'a> {
-    file: &'a str,
+struct Resource<'a, F> {
+    file: Cow<'a, str>,
     line: u32,
     api_version: Option<&'a str>,
     kind: Option<&'a str>,
@@ -18,44 +20,35 @@ struct Resource<'a> {
     namespace: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     helm_template: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    construct_path: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    targets: Vec<&'a str>,
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     skip_reason: Option<&'static str>,
-    findings: Vec<Finding<'a>>,
+    findings: Vec<F>,
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Finding<'a> {
-    rule: &'a str,
-    severity: &'static str,
-    path: String,
-    line: u32,
-    column: u32,
-    message: &'a str,
-    help: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    related: Option<Related<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    kubernetes_versions: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    acknowledged: Option<&'a str>,
+struct LeftOut<'a> {
+    what: &'a str,
+    reason: &'a str,
+    file: Cow<'a, str>,
+    line: usize,
 }
 
-#[derive(Serialize)]
-struct Related<'a> {
-    line: u32,
-    column: u32,
-    message: &'a str,
-}
-
-pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"{\"version\":1,\"resources\":")?;
-    write_array(run.entries.iter().map(|entry| resource(run, entry)), out)?;
-    if !run.failures.is_empty() {
-        write!(out, ",\"failures\":{}", serde_json::to_string(&run.failures)?)?;
+    write_array(report.entries.iter().map(resource), out)?;
+    if !report.unchecked.is_empty() {
+        out.write_all(b",\"unchecked\":")?;
+        write_array(report.unchecked.iter().map(left_out), out)?;
     }
-    writeln!(out, ",\"summary\":{}}}", serde_json::to_string(&run.summary())?)
+    if !report.failures.is_empty() {
+        write!(out, ",\"failures\":{}", serde_json::to_string(&report.failures)?)?;
+    }
+    writeln!(out, ",\"summary\":{}}}", serde_json::to_string(&report.summary())?)
 }
 
 /// An item on each line, and one at a time, so that a long report takes no more memory than a short one.
@@ -71,37 +64,25 @@ pub(super) fn write_array(items: impl Iterator<Item = impl Serialize>, out: &mut
     out.write_all(b"\n]")
 }
 
-fn resource<'a>(run: &'a Run, entry: &'a Entry) -> Resource<'a> {
+fn resource(entry: &Entry) -> impl Serialize {
     let status = entry.status();
     Resource {
-        file: run.file_of(entry),
+        file: entry.file().to_string_lossy(),
         line: entry.line,
-        api_version: entry.label.api_version(),
-        kind: entry.label.kind(),
-        name: entry.label.name(),
-        namespace: entry.label.namespace(),
+        api_version: entry.api_version(),
+        kind: entry.kind(),
+        name: entry.name(),
+        namespace: entry.namespace(),
         helm_template: entry.template.as_deref(),
+        construct_path: entry.construct_path(),
+        targets: entry.targets().collect(),
         status: status.as_str(),
         skip_reason: entry.skip.filter(|_| status == Status::Skipped).map(|skip| skip.reason()),
-        findings: entry.findings.iter().map(finding).collect(),
+        findings: entry.findings().map(|finding| finding.record_in(&entry.file)).collect(),
     }
 }
 
-fn finding(Reported { finding, versions, .. }: &Reported) -> Finding<'_> {
-    Finding {
-        rule: &finding.rule,
-        severity: finding.severity.as_str(),
-        path: finding.path.to_string(),
-        line: finding.region.start.line,
-        column: finding.region.start.column,
-        message: &finding.message,
-        help: finding.help(),
-        related: finding.related.as_ref().map(|related| Related {
-            line: related.region.start.line,
-            column: related.region.start.column,
-            message: &related.label,
-        }),
-        kubernetes_versions: versions.iter().map(ToString::to_string).collect(),
-        acknowledged: finding.acknowledgement.as_deref(),
-    }
+fn left_out(unchecked: &Unchecked) -> LeftOut<'_> {
+    let (what, reason, file, line) = (unchecked.what(), unchecked.reason(), unchecked.file(), unchecked.line());
+    LeftOut { what, reason, file: file.to_string_lossy(), line }
 }

@@ -2,22 +2,22 @@
 
 use std::io::{self, Write};
 
+use super::Report;
 use super::Row;
-use crate::engine::Run;
 use crate::validator::{Entry, Status};
 use crate::wording::printable;
 
-pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, r#"<testsuites name="kube-validate" {}>"#, totals(&run.entries, run.failures.len()))?;
-    for entries in run.entries.chunk_by(|a, b| a.file == b.file) {
-        writeln!(out, r#"  <testsuite name="{}" {}>"#, escape(run.file_of(&entries[0])), totals(entries, 0))?;
-        entries.iter().try_for_each(|entry| case(run, entry, out))?;
+    writeln!(out, r#"<testsuites name="kube-validate" {}>"#, totals(&report.entries, report.failures.len()))?;
+    for entries in report.entries.chunk_by(|a, b| a.file == b.file) {
+        writeln!(out, r#"  <testsuite name="{}" {}>"#, escape(&entries[0].file.to_string()), totals(entries, 0))?;
+        entries.iter().try_for_each(|entry| case(entry, out))?;
         writeln!(out, "  </testsuite>")?;
     }
-    if !run.failures.is_empty() {
-        writeln!(out, r#"  <testsuite name="kube-validate" {}>"#, totals(&[], run.failures.len()))?;
-        for failure in run.failures.iter().map(|failure| escape(failure)) {
+    if !report.failures.is_empty() {
+        writeln!(out, r#"  <testsuite name="kube-validate" {}>"#, totals(&[], report.failures.len()))?;
+        for failure in report.failures.iter().map(|failure| escape(failure)) {
             writeln!(out, r#"    <testcase name="{failure}" classname="kube-validate">"#)?;
             writeln!(out, "      <error message=\"{failure}\"/>\n    </testcase>")?;
         }
@@ -32,10 +32,10 @@ fn totals(entries: &[Entry], errors: usize) -> String {
     format!(r#"tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}""#, entries.len() + errors)
 }
 
-fn case(run: &Run, entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
-    let (name, file) = (escape(&entry.label.to_string()), escape(run.file_of(entry)));
+fn case(entry: &Entry, out: &mut dyn Write) -> io::Result<()> {
+    let (name, file) = (escape(&entry.label.to_string()), escape(&entry.file.to_string()));
     writeln!(out, r#"    <testcase name="{name}" classname="{file}" file="{file}" line="{}">"#, entry.line)?;
-    let (failing, others): (Vec<_>, Vec<_>) = Row::of_entry(run, entry).partition(|row| row.finding.fails());
+    let (failing, others): (Vec<_>, Vec<_>) = Row::of_entry(entry).partition(|row| row.finding.fails());
     let lines = |rows: &[Row<'_>]| rows.iter().map(|row| escape(&row.one_line())).collect::<Vec<_>>().join("\n");
     if let Some(first) = failing.first() {
         let (rule, message) = (escape(&first.finding.rule), escape(&first.headline()));

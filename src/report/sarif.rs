@@ -4,24 +4,24 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::Row;
 use super::fingerprint::Fingerprints;
 use super::json::write_array;
-use crate::engine::Run;
-use crate::finding::Region;
+use crate::finding::{Edit, Region};
 use crate::validator::catalogue;
 
-pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    let rows = Row::all(run);
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let rows = Row::all(report);
     let mut rules: Vec<_> = rows.iter().map(|row| row.finding.rule()).collect();
     rules.sort_unstable();
     rules.dedup();
     let failures: Vec<_> =
-        run.failures.iter().map(|text| json!({"level": "error", "message": message(text)})).collect();
+        report.failures.iter().map(|text| json!({"level": "error", "message": message(text)})).collect();
     let tool = json!({"driver": {
         "name": env!("CARGO_PKG_NAME"),
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": rules.iter().map(|id| rule(run, id)).collect::<Vec<_>>(),
+        "rules": rules.iter().map(|id| rule(report, id)).collect::<Vec<_>>(),
     }});
     let invocation = json!({"executionSuccessful": failures.is_empty(), "toolExecutionNotifications": failures});
     writeln!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"#)?;
@@ -31,10 +31,13 @@ pub(super) fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "}}]}}")
 }
 
-fn rule(run: &Run, id: &str) -> Value {
+fn rule(report: &Report, id: &str) -> Value {
     let Some(rule) = catalogue::find(id) else {
-        let description = run.own_rules.iter().find(|(own, _)| own == id).map(|(_, text)| text.as_str());
-        return json!({"id": id, "shortDescription": {"text": description.unwrap_or("A rule of this repository's own.")}});
+        let description = report.own_rules.iter().find(|own| own.id == *id).and_then(|own| own.text.as_deref());
+        let description = description.filter(|text| !text.is_empty());
+        let text = json!({"text": description.unwrap_or("A rule of this repository's own.")});
+        // GitHub requires all three.
+        return json!({"id": id, "shortDescription": text, "fullDescription": text, "help": text});
     };
     json!({
         "id": id,
@@ -56,17 +59,31 @@ fn result(row: &Row<'_>, rules: &[&str], fingerprint: String) -> Value {
         "level": finding.severity.as_str(),
         "message": message(&row.sentence()),
         "locations": [{
-            "physicalLocation": location(row, finding.region),
+            "physicalLocation": location(row, &finding.region),
             "logicalLocations": [{"name": row.entry.label.to_string(), "kind": "resource"}],
         }],
         "partialFingerprints": {"kubeValidate/v1": fingerprint},
     });
-    if let Some(related) = &finding.related {
-        result["relatedLocations"] =
-            json!([{"id": 1, "physicalLocation": location(row, related.region), "message": message(&related.label)}]);
+    if !finding.related.is_empty() {
+        let related = (1..).zip(&finding.related).map(|(id, related): (u32, _)| {
+            json!({"id": id, "physicalLocation": location(row, &related.region), "message": message(&related.label)})
+        });
+        result["relatedLocations"] = related.collect();
+    }
+    if let Some(fix) = finding.fix().filter(|fix| !fix.holds_secret()) {
+        let places: Vec<_> = fix.edits.iter().map(|edit| location(row, &edit.region)).collect();
+        let replace = |(edit, place): (&Edit, &Value)| json!({"deletedRegion": place["region"], "insertedContent": {"text": edit.text}});
+        let replacements: Vec<_> = fix.edits.iter().zip(&places).map(replace).collect();
+        result["fixes"] = json!([{
+            "description": message(&fix.title),
+            "artifactChanges": [{"artifactLocation": places[0]["artifactLocation"], "replacements": replacements}],
+            "properties": {"safety": fix.safety.as_str()},
+        }]);
     }
     if let Some(reason) = &finding.acknowledgement {
         let kind = if row.reported.is_exempted { "external" } else { "inSource" };
+        // GitHub does not read `suppressions`.
+        result["level"] = json!("none");
         result["suppressions"] = json!([{"kind": kind, "status": "accepted", "justification": reason}]);
     }
     result
@@ -77,9 +94,10 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace("](", "\\](")})
 }
 
-fn location(row: &Row<'_>, Region { start, end }: Region) -> Value {
+fn location(row: &Row<'_>, Region { file, start, end }: &Region) -> Value {
+    let file = if file.path().is_some() { file } else { &row.entry.file };
     json!({
-        "artifactLocation": {"uri": uri(&row.portable_file())},
+        "artifactLocation": {"uri": uri(&super::portable(file))},
         "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
     })
 }

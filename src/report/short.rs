@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::Report;
 use super::{Detail, Row};
-use crate::engine::Run;
 use crate::wording::printable;
 
-pub(super) fn write(run: &Run, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
-    let mut rows = Row::all(run).into_iter().filter(|row| row.is_shown(detail));
+pub(super) fn write(report: &Report, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let mut rows = Row::all(report).into_iter().filter(|row| row.is_shown(detail));
     rows.try_for_each(|row| writeln!(out, "{}", printable(&row.one_line())))
 }

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
-use super::{Detail, Row, Style};
-use crate::engine::Run;
+use super::Report;
+use super::{Detail, Row, Style, blocks};
+use crate::deploy::Unchecked;
 use crate::finding::Severity;
 use crate::validator::{Excerpt, Status};
 use crate::wording::printable;
@@ -14,30 +15,37 @@ use crate::wording::printable;
 /// Findings rendered at a time, which bounds the memory that a huge report takes.
 const PAGE: usize = 1024;
 
-pub(super) fn write(run: &Run, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
-    let mut rows = Row::all(run);
+pub(super) fn write(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    let renderer = if style.has_color { Renderer::styled() } else { Renderer::plain() };
+    let mut rows = Row::all(report);
     rows.retain(|row| row.is_shown(style.detail));
+    let blocks = blocks::take(&mut rows, style.detail);
     for page in rows.chunks(PAGE) {
         let render = |row: &Row<'_>| renderer.render(&[diagnostic(row)]);
         let rendered: Vec<_> = page.par_iter().with_min_len(64).map(render).collect();
         rendered.iter().try_for_each(|text| writeln!(out, "{text}\n"))?;
     }
+    for block in blocks {
+        writeln!(out, "{}\n", renderer.render(&[block]))?;
+    }
     if style.detail == Detail::Verbose {
-        list_objects(run, out)?;
+        list_objects(report, out)?;
     }
     if style.detail != Detail::Quiet {
-        writeln!(out, "{}", run.summary())?;
+        super::summary::write(report, out)?;
     }
     Ok(())
 }
 
-fn list_objects(run: &Run, out: &mut dyn Write) -> io::Result<()> {
-    for entry in &run.entries {
+fn list_objects(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for entry in &report.entries {
         let status = entry.status();
         let why = entry.skip.filter(|_| status == Status::Skipped).map(|skip| format!(" ({})", skip.reason()));
-        let (file, why) = (run.file_of(entry), why.unwrap_or_default());
+        let (file, why) = (&entry.file, why.unwrap_or_default());
         writeln!(out, "{}", printable(&format!("{:<7} {file}:{} {}{why}", status.as_str(), entry.line, entry.label)))?;
+    }
+    for Unchecked { what, reason, at } in &report.unchecked {
+        writeln!(out, "{}", printable(&format!("{:<7} {}:{} {what} ({reason})", "skipped", at.file, at.start.line)))?;
     }
     Ok(())
 }
@@ -52,31 +60,35 @@ fn diagnostic<'a>(row: &Row<'a>) -> Group<'a> {
     let title = level.primary_title(printable(&row.headline()).into_owned()).id(printable(&finding.rule));
     let mut group = Group::with_title(title);
     let mut notes = Vec::new();
-    let file = printable(row.file);
+    let name_of = |file: &crate::document::FileName| printable(&file.to_string()).into_owned();
+    let (file, own_excerpt) = (name_of(&entry.file), reported.excerpts.first().and_then(Option::as_ref));
     let path = (!finding.path.is_root()).then(|| finding.path.to_string());
     // A snippet works out its column from its text, which is wrong for a window of a long line.
-    if reported.excerpt.as_ref().is_none_or(|excerpt| excerpt.is_window) {
+    if own_excerpt.is_none_or(|excerpt| excerpt.is_window) {
         let at = finding.position();
         group = group.element(Origin::path(file.clone()).line(at.line()).char_column(at.column()));
     }
-    match &reported.excerpt {
+    match own_excerpt {
         Some(excerpt) => {
             group = group.element(snippet(excerpt, file.clone(), AnnotationKind::Primary, path.as_deref()))
         }
         None => notes.extend(path.map(|path| format!("at {path}"))),
     }
-    match (&finding.related, &reported.related_excerpt) {
-        (Some(related), Some(excerpt)) => {
-            group = group.element(snippet(excerpt, file, AnnotationKind::Context, Some(&related.label)));
+    for (number, related) in finding.related.iter().enumerate() {
+        let file = if related.file().is_some() { name_of(&related.region.file) } else { file.clone() };
+        match reported.excerpts.get(number + 1).and_then(Option::as_ref) {
+            Some(excerpt) => {
+                group = group.element(snippet(excerpt, file, AnnotationKind::Context, Some(&related.label)))
+            }
+            None => notes.push(format!("{}: {}", row.place_of(related), related.label)),
         }
-        (Some(related), None) => notes.push(format!("line {}: {}", related.region.start.line, related.label)),
-        (None, _) => {}
     }
     match (&entry.template, entry.label.kind()) {
         (Some(template), _) => notes.push(format!("in {}, rendered from {template}", entry.label)),
         (None, Some(_)) if row.objects == 1 => notes.push(format!("in {}", entry.label)),
         _ => {}
     }
+    notes.extend(row.targets().map(|targets| format!("deployed by {targets}")));
     notes.extend(finding.acknowledgement.iter().map(|reason| format!("accepted because: {reason}")));
     let notes = notes.iter().map(|note| Level::NOTE.message(printable(note).into_owned()));
     group.elements(notes).elements(finding.help().map(|help| Level::HELP.message(printable(help))))
@@ -84,7 +96,7 @@ fn diagnostic<'a>(row: &Row<'a>) -> Group<'a> {
 
 fn snippet<'a>(
     excerpt: &'a Excerpt,
-    file: std::borrow::Cow<'a, str>,
+    file: String,
     kind: AnnotationKind,
     label: Option<&str>,
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {

@@ -1,11 +1,10 @@
 //! What an object is called, and where it lives.
 
-use crate::cursor::Scope;
-use crate::document::{Node, ValueKind};
-use crate::model::{Type, bundled};
+use crate::document::Node;
+use crate::stored::{ApiResource, Request};
 
 /// What `match` knows an object by. The caller says it, because documents differ in where they write it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Identity<'a> {
     pub api_version: &'a str,
     pub kind: &'a str,
@@ -13,15 +12,19 @@ pub(crate) struct Identity<'a> {
     pub must_be_named: bool,
     pub name: Option<&'a str>,
     pub namespace: Option<&'a str>,
-    pub custom: Option<CustomKind<'a>>,
+    /// `None` for what is no Kubernetes object.
+    pub request: Option<&'a Request<'a>>,
+    /// `None` for what is no resource of a CloudFormation template.
+    pub links: Option<&'a dyn Links>,
 }
 
-/// What a CustomResourceDefinition says of an object's kind.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CustomKind<'a> {
-    pub plural: &'a str,
-    pub namespaced: bool,
-    pub root: Type<'a>,
+/// The references between the resources of a template, which `target()` and `referrers()` follow.
+pub(crate) trait Links {
+    /// The resource whose identifier or attribute this unknown value is.
+    fn target(&self, reference: Node<'_>) -> Option<Node<'_>>;
+
+    /// The resources that refer to the one with this logical id, in `property` or anywhere.
+    fn referrers(&self, name: &str, property: Option<&str>) -> Vec<Node<'_>>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,23 +36,23 @@ pub(super) enum Home<'a> {
 }
 
 impl<'a> Identity<'a> {
-    /// The identity of a Kubernetes object, which may have its `apiVersion` and `kind` from the list that holds it.
-    pub fn of(object: Node<'a>, api_version: &'a str, kind: &'a str) -> Self {
-        let metadata = |key| object.get("metadata")?.str_at(key).filter(|text| !text.is_empty());
-        Self { api_version, kind, name: metadata("name"), namespace: metadata("namespace"), ..Self::default() }
+    pub(super) fn of(request: &'a Request<'a>) -> Self {
+        let ApiResource { api_version, kind, .. } = request.resource;
+        let namespace = request.written().get("metadata").and_then(|metadata| metadata.str_at("namespace"));
+        Self { api_version, kind, name: request.name(), namespace, request: Some(request), ..Self::default() }
     }
 
-    pub(super) fn home(self, scope: &Scope, object: Node<'_>) -> Home<'a> {
-        let resource = bundled::resource(scope.version(), self.api_version, self.kind);
-        let is_placeholder =
-            || object.find(&["metadata", "namespace"]).is_some_and(|node| node.kind() == ValueKind::Unknown);
-        match (
-            resource.map(|resource| resource.namespaced).or(self.custom.map(|custom| custom.namespaced)),
-            self.namespace,
-        ) {
-            (Some(false), _) => Home::Cluster,
-            (_, Some(namespace)) => Home::Namespace(namespace),
-            (Some(true), None) if !is_placeholder() => Home::Namespace("default"),
+    /// The plural and the short names that a CRD gives the kind.
+    pub(super) fn aliases(self) -> &'a [Box<str>] {
+        self.request.map_or(&[], |request| request.resource.aliases)
+    }
+
+    pub(super) fn home(self) -> Home<'a> {
+        match self.request {
+            Some(request) if request.resource.namespaced == Some(false) => Home::Cluster,
+            Some(request) if !request.has_unknown_namespace() => {
+                request.namespace().map_or(Home::Unknown, Home::Namespace)
+            }
             _ => Home::Unknown,
         }
     }

@@ -1,50 +1,51 @@
-//! A team's own rules: the match, project, validate format, admission policies, and closures.
+//! A team's own rules: the match, project, validate format, Rego, Guard, admission policies, and closures.
 
-mod check;
-mod decide;
-mod deferred;
-mod effort;
 mod error;
-mod explain;
-mod expression;
+mod files;
+mod focus;
+#[cfg(feature = "guard")]
+mod guard;
 mod identity;
 mod labels;
-mod lint;
-mod message;
-mod path;
+mod own;
 mod policy;
-mod pool;
 mod read;
-mod rule;
-mod select;
-mod selector;
-#[cfg(test)]
-mod tests;
-mod truth;
+#[cfg(feature = "rego")]
+mod rego;
+mod wildcard;
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use deferred::Deferred;
 pub use error::RuleError;
-pub(crate) use identity::{CustomKind, Identity};
-pub(crate) use lint::{Models, RuleWarning};
+pub(crate) use files::is_beside_rules;
+pub(crate) use identity::Identity;
+#[cfg(feature = "cloudformation")]
+pub(crate) use identity::Links;
+pub(crate) use own::Models;
+pub(crate) use policy::DeployedPolicies;
 
 use crate::cursor::Scope;
-use crate::document::{self, Node};
-use crate::finding::{Finding, Severity};
+use crate::document::{Node, Tree};
+use crate::finding::{Finding, Severity, rules};
 use crate::schema::{self, Input, Schema};
-use crate::wording::quote;
-use deferred::Pending;
-use effort::Effort;
-use explain::Objection;
-use identity::Home;
+use crate::stored::{ApiResource, Request};
+use own::OwnRules;
 use policy::Policies;
-use rule::{Rule, Source};
-use select::Object;
-use truth::Truth;
 
-/// Rules of your own, from rule files and closures.
+rules! {
+    /// Something in the rule files checks nothing. A policy that nothing binds, or an object that no policy reads, is a
+    /// warning. A kind, an `apiVersion` or a path that can never match ends the run with exit code 2.
+    IDLE_RULE = Warning("idle-rule", 1, concat!(
+        "# validate --rules example.yaml\n",
+        "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata: {name: few-replicas}\n",
+        "spec:\n  matchConstraints:\n",
+        "    resourceRules: [{operations: [CREATE], apiGroups: [apps], apiVersions: [v1], resources: [deployments]}]\n",
+        "  validations: [{expression: object.spec.replicas <= 20}]\n"));
+}
+
+/// Rules of your own, from rule files, policies and closures.
 ///
 /// ```
 /// use kube_validate::rules::RuleSet;
@@ -61,53 +62,78 @@ use truth::Truth;
 /// ```
 #[derive(Default)]
 pub struct RuleSet {
-    rules: Vec<Rule>,
-    /// The projections from other objects, of all rules.
-    sources: Vec<Source>,
+    own: OwnRules,
+    /// The Kubernetes objects of the rule files, from which `policies` are compiled.
+    objects: Vec<Arc<Tree>>,
     policies: Policies,
+    #[cfg(feature = "rego")]
+    conftest: rego::Conftest,
+    #[cfg(feature = "guard")]
+    guard: guard::GuardRules,
     closures: Vec<(Description, Box<Closure>)>,
 }
 
 type Closure = dyn for<'a> Fn(Node<'a>) -> Vec<(Node<'a>, String)> + Send + Sync;
 
 /// What acknowledgements and reports know of a rule.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Description {
     pub id: String,
     pub severity: Severity,
     pub text: Option<String>,
 }
 
+/// What rules across objects need of one object, once all are known.
+#[derive(Debug)]
+pub(crate) struct Deferred {
+    own: Option<own::Deferred>,
+    admission: Option<Box<policy::Waiting>>,
+}
+
 impl Description {
     fn finding(&self, message: impl Into<String>) -> Finding {
         Finding { severity: self.severity, ..Finding::error(self.id.clone(), message) }
     }
+}
 
-    /// Runs `work` on the object at `root`, and reports if it was cut short.
-    fn within_limit<T>(&self, scope: &Scope, root: Node<'_>, work: impl FnOnce(Object<'_>) -> T) -> T {
-        let effort = Effort::default();
-        let result = work(Object { scope, root, effort: &effort });
-        if let Some(reason) = effort.obstacle() {
-            scope.push(self.finding(format!("this rule cannot be applied to the whole object: {reason}")).at(root));
-        }
-        result
-    }
-
-    fn objection(&self, objection: &Objection) -> Finding {
-        let help = objection.help.as_deref().map(str::to_owned);
-        Finding { help, ..self.finding(&*objection.message).at_place(&objection.place) }
-    }
+/// One that ends the run.
+fn idle(message: String) -> Finding {
+    Finding::error(IDLE_RULE.id, message)
 }
 
 impl RuleSet {
-    /// The rules of one rule file.
+    /// The rules or policies of one YAML or JSON file.
+    ///
+    /// # Errors
+    ///
+    /// If the file is faulty, or holds a policy that cannot be run without a cluster.
     pub fn from_bytes(file: &[u8]) -> Result<Self, RuleError> {
         Self::default().with_bytes(file)
     }
 
-    /// Adds the rules of another file.
+    /// Adds another YAML or JSON file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes).
     pub fn with_bytes(self, file: &[u8]) -> Result<Self, RuleError> {
-        self.with_file("", file)
+        self.with_files([("", file)])
+    }
+
+    /// Adds files that belong together, such as Rego with its helpers and data. The end of a name tells the language.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes).
+    pub fn with_files(
+        self,
+        files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+    ) -> Result<Self, RuleError> {
+        let owned = |(path, bytes): (&Path, &[u8])| (PathBuf::from(path), bytes.to_vec());
+        let files: Vec<_> = files.into_iter().map(|(path, bytes)| owned((path.as_ref(), bytes.as_ref()))).collect();
+        let rules = self.load(&files)?;
+        let left_out = rules.left_out().next().map(|fault| Finding { help: None, ..fault.clone() });
+        left_out.map_or(Ok(rules), |fault| Err(RuleError::from_finding(fault.into())))
     }
 
     /// Adds a closure as a rule. It is given each object, and returns the values at fault, each with its message.
@@ -122,74 +148,90 @@ impl RuleSet {
         self
     }
 
-    /// Like `with_bytes`, with the name that warnings give the file.
-    pub(crate) fn with_file(mut self, name: &str, file: &[u8]) -> Result<Self, RuleError> {
-        let origin = Arc::from(name);
-        let documents = document::parse_all(file);
-        if documents.is_empty() {
-            return Err(RuleError::without_place("the rule file is empty"));
-        }
-        for tree in documents {
-            let tree = tree.map_err(|error| RuleError::syntax(&error))?;
-            if let Some((_, repeat)) = tree.duplicate_keys().next() {
-                return Err(RuleError::at(repeat, format!("the key {} is repeated", quote(repeat.text()))));
-            }
-            let root = tree.root();
-            if root.get("apiVersion").or(root.get("kind")).is_some() {
-                self.policies.add(root, &origin)?;
-            } else {
-                self.rules.extend(rule::read_all(root, &origin, &mut self.sources)?);
-            }
-        }
-        Ok(self)
-    }
-
     pub(crate) fn is_empty(&self) -> bool {
-        self.rules.is_empty() && self.policies.descriptions().next().is_none() && self.closures.is_empty()
+        self.all_descriptions().next().is_none()
     }
 
     /// Each id once, with the severity and description of its first rule.
     pub(crate) fn descriptions(&self) -> impl Iterator<Item = &Description> {
         let mut seen = foldhash::HashSet::default();
-        let closures = self.closures.iter().map(|(description, _)| description);
-        let rules = self.rules.iter().map(|rule| &rule.description);
-        rules.chain(self.policies.descriptions()).chain(closures).filter(move |rule| seen.insert(&rule.id))
+        self.all_descriptions().filter(move |rule| seen.insert(&rule.id))
     }
 
-    /// Reports into `scope` what the object alone decides, and returns what `resolve` needs of it.
+    fn all_descriptions(&self) -> impl Iterator<Item = &Description> {
+        let all = self.own.descriptions().chain(&self.policies.descriptions);
+        #[cfg(feature = "rego")]
+        let all = all.chain(&self.conftest.descriptions);
+        #[cfg(feature = "guard")]
+        let all = all.chain(&self.guard.descriptions);
+        all.chain(self.closures.iter().map(|(description, _)| description))
+    }
+
+    /// What would check less than its author thinks, placed in the rule files. The rule of a finding is `idle-rule`,
+    /// or the name of a policy that cannot be run.
+    pub(crate) fn faults(&self, models: &Models<'_>) -> Vec<Finding> {
+        let mut faults = self.own.faults(models);
+        faults.extend(self.left_out().chain(&self.policies.idle).cloned());
+        faults.sort_by(|one, other| one.region.cmp(&other.region));
+        faults.dedup();
+        faults
+    }
+
+    /// The documents that hold policies.
+    pub(crate) fn documents(&self) -> impl Iterator<Item = &Tree> {
+        self.objects.iter().map(Arc::as_ref)
+    }
+
+    fn left_out(&self) -> impl Iterator<Item = &Finding> {
+        let all = self.policies.left_out.iter();
+        #[cfg(feature = "rego")]
+        let all = all.chain(&self.conftest.left_out);
+        all
+    }
+
+    /// Reports what the object alone decides, and returns what `resolve` needs of it.
+    pub(crate) fn admit(&self, request: &Request<'_>) -> Option<Deferred> {
+        let admission = self.policies.admit(request);
+        self.check_whole(request.scope, request.written());
+        self.check_as_written(request.written(), &mut |finding| request.scope.push(finding));
+        let own = self.visit(request.scope, request.written(), Identity::of(request)).and_then(|deferred| deferred.own);
+        (own.is_some() || admission.is_some()).then_some(Deferred { own, admission })
+    }
+
+    /// Runs the rules that take a whole object or template as their input.
+    #[cfg_attr(not(feature = "rego"), expect(unused_variables, reason = "only Rego does"))]
+    pub(crate) fn check_whole(&self, scope: &Scope, root: Node<'_>) {
+        #[cfg(feature = "rego")]
+        self.conftest.check(root, &mut |finding| scope.push(finding));
+    }
+
+    /// Runs the rules that see a template's functions as they are written.
+    #[cfg_attr(not(feature = "guard"), expect(unused_variables, reason = "only Guard does"))]
+    pub(crate) fn check_as_written(&self, root: Node<'_>, report: &mut dyn FnMut(Finding)) {
+        #[cfg(feature = "guard")]
+        self.guard.check(root, report);
+    }
+
+    /// Runs rule files and closures on an object, or on one part of a template.
     pub(crate) fn visit(&self, scope: &Scope, root: Node<'_>, identity: Identity<'_>) -> Option<Deferred> {
-        let admission = self.policies.admit(scope, root, identity);
-        let mut pending = Vec::new();
-        for (index, rule) in self.rules.iter().enumerate() {
-            rule.description.within_limit(scope, root, |object| {
-                let applies = rule.applies(object, identity);
-                if applies.is(false) {
-                    return;
-                }
-                rule.check(object, identity, &mut |objection, first| match (&applies, &objection.holds, first) {
-                    _ if object.effort.obstacle().is_some() => {}
-                    (Truth::Known(_), Truth::Known(_), None) => scope.push(rule.description.objection(&objection)),
-                    (Truth::Known(_), Truth::Known(_), Some(first)) => {
-                        let finding = rule.description.objection(&objection);
-                        scope.push(finding.with_related(root.tree().node(first), "first used here"));
-                    }
-                    _ => pending.push(Pending { rule: index, applies: applies.clone(), objection }),
-                });
-            });
-        }
+        let own = self.own.visit(scope, root, identity);
         for (description, closure) in self.closures.iter().filter(|_| !identity.must_be_named) {
             closure(root).into_iter().for_each(|(node, message)| scope.push(description.finding(message).at(node)));
         }
+        own.map(|own| Deferred { own: Some(own), admission: None })
+    }
 
-        let gather = |source: &Source| source.rule.within_limit(scope, root, |object| source.gather(object, identity));
-        let gathered = self.sources.iter().map(gather).enumerate();
-        let members: Box<[_]> =
-            gathered.flat_map(|(index, members)| members.into_iter().map(move |member| (index, member))).collect();
-        (!members.is_empty() || !pending.is_empty() || admission.is_some()).then(|| {
-            let namespace =
-                if let Home::Namespace(name) = identity.home(scope, root) { Some(name.into()) } else { None };
-            Deferred { namespace, members, pending: pending.into(), admission }
-        })
+    /// The findings that needed other objects. Each object comes with a number of its own, which its findings get.
+    pub(crate) fn resolve<'a>(
+        &'a self,
+        objects: impl IntoIterator<Item = (usize, &'a Deferred)>,
+    ) -> Vec<(usize, Finding)> {
+        let objects: Vec<_> = objects.into_iter().collect();
+        let waiting = objects.iter().filter_map(|&(number, object)| Some((number, object.admission.as_deref()?)));
+        let own: Vec<_> = objects.iter().filter_map(|&(number, object)| Some((number, object.own.as_ref()?))).collect();
+        let mut findings = self.policies.resolve(waiting);
+        findings.extend(self.own.resolve(&own));
+        findings
     }
 }
 
@@ -200,7 +242,11 @@ impl Schema for RuleSet {
             // Rules work on any document. One that does not say what it is meets those that ask for no kind.
             let (api_version, kind) = type_meta.unwrap_or(("", node.str_at("kind").unwrap_or_default()));
             let scope = Scope::default();
-            deferred.extend(self.visit(&scope, node, Identity::of(node, api_version, kind)));
+            deferred.extend(self.admit(&Request::new(
+                &scope,
+                node,
+                ApiResource::of(scope.version(), api_version, kind),
+            )));
             findings.extend(scope.into_findings());
         }
         findings.extend(self.resolve(deferred.iter().enumerate()).into_iter().map(|(_, finding)| finding));

@@ -43,7 +43,11 @@ pub(super) fn optional<'a, T>(node: Node<'a>, key: &str, read: impl FnOnce(Node<
 
 /// Any scalar as it is written, so that `name: 404` needs no quotes.
 pub(super) fn text(node: Node<'_>) -> Read<&str> {
-    if node.is_collection() || node.kind() == ValueKind::Null { Err(expected(node, "text")) } else { Ok(node.text()) }
+    match node.kind() {
+        ValueKind::Array | ValueKind::Object | ValueKind::Null => Err(expected(node, "text")),
+        ValueKind::Unknown => Err(RuleError::unsupported(node, "a value that is filled in later")),
+        _ => Ok(node.text()),
+    }
 }
 
 pub(super) fn boolean(node: Node<'_>) -> Read<bool> {
@@ -71,4 +75,34 @@ pub(super) fn several<'a, T>(node: Node<'a>, mut read: impl FnMut(Node<'a>) -> R
 /// The entries of a mapping whose keys the user chooses.
 pub(super) fn entries(node: Node<'_>) -> Read<impl Iterator<Item = (&str, Node<'_>)>> {
     if node.kind() == ValueKind::Object { Ok(node.entries()) } else { Err(expected(node, "a mapping")) }
+}
+
+/// An optional field of a Kubernetes object, where null is as good as absent.
+pub(super) fn field<'a, T>(node: Node<'a>, key: &str, read: impl FnOnce(Node<'a>) -> Read<T>) -> Read<Option<T>> {
+    node.get(key).filter(|value| value.kind() != ValueKind::Null).map(read).transpose()
+}
+
+/// An optional list of a Kubernetes object.
+pub(super) fn list<'a, T>(node: Node<'a>, key: &str, read: impl FnMut(Node<'a>) -> Read<T>) -> Read<Vec<T>> {
+    items(node.get(key), read)
+}
+
+pub(super) fn items<'a, T>(list: Option<Node<'a>>, read: impl FnMut(Node<'a>) -> Read<T>) -> Read<Vec<T>> {
+    match list {
+        Some(other) if !matches!(other.kind(), ValueKind::Array | ValueKind::Null) => Err(expected(other, "a list")),
+        _ => list.into_iter().flat_map(Node::items).map(read).collect(),
+    }
+}
+
+pub(super) fn texts<'a>(node: Node<'a>, key: &str) -> Read<Vec<&'a str>> {
+    list(node, key, text)
+}
+
+/// `None` for a blank text too.
+pub(super) fn optional_text<'a>(node: Node<'a>, key: &str) -> Read<Option<&'a str>> {
+    Ok(field(node, key, text)?.map(str::trim).filter(|text| !text.is_empty()))
+}
+
+pub(super) fn required_text<'a>(node: Node<'a>, what: &str, key: &str) -> Read<&'a str> {
+    text(required(node, what, key)?)
 }

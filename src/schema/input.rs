@@ -64,7 +64,7 @@ impl<'a> Input<'a> {
     }
 
     /// Has `delegate` check `object`, which is part of this input. False if the object is going round in circles.
-    pub(super) fn hand_over(&self, object: Node<'_>, delegate: &dyn Schema, findings: &mut Vec<Finding>) -> bool {
+    pub(crate) fn hand_over(&self, object: Node<'_>, delegate: &dyn Schema, findings: &mut Vec<Finding>) -> bool {
         let hops = match self.0 {
             Source::Delegated { object: own, hops, .. } if own.id() == object.id() => hops + 1,
             _ => 1,

@@ -14,8 +14,10 @@ pub use basic::{ConjunctiveSchema, NoDuplicateKeySchema, NullSchema};
 pub use input::Input;
 pub(crate) use objects::{Object, objects, type_meta};
 pub use swagger::{SchemaRegistry, SwaggerSchema};
-pub(crate) use syntax::{INPUT_LIMIT, SYNTAX, duplicate_keys, syntax_finding};
+pub(crate) use syntax::{DUPLICATE_KEY, INPUT_LIMIT, SYNTAX, duplicate_keys, syntax_finding};
+#[cfg(feature = "cloudformation")]
 pub(crate) use walk::PARTLY_CHECKED;
+pub(crate) use walk::ten_times;
 pub(crate) use walk::{Extent, walk};
 
 use crate::finding::{Errors, Finding, Rule};

@@ -4,6 +4,7 @@ use super::walk::wrong_type;
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::model::bundled;
+use crate::repair;
 use crate::version::KubernetesVersion;
 use crate::wording::{self, quote};
 
@@ -72,7 +73,10 @@ fn bad_type_field(object: Node<'_>, name: &str) -> Finding {
             let finding = missing(format!("{} is required", quote(name)));
             let written = wording::closest(name, object.entries().map(|(key, _)| key));
             match written.and_then(|written| object.get(written)?.key()) {
-                Some(key) => finding.at(key).with_help(format!("did you mean {}?", quote(name))),
+                Some(key) => finding
+                    .at(key)
+                    .with_help(format!("did you mean {}?", quote(name)))
+                    .with_fix(repair::respell(key, name, [])),
                 None => finding.at_missing(object, name),
             }
         }

@@ -1,12 +1,14 @@
 //! Faults of the text itself, whatever it describes.
 
 use crate::document::{Node, SyntaxError};
-use crate::finding::{Finding, FindingKind, Pile, Region, rules};
+use crate::finding::{BoundedFindings, Finding, FindingKind, Region, rules};
+use crate::repair;
 
 rules! {
     /// A file must be YAML or JSON, as kubectl reads them.
     SYNTAX = Error("syntax", 1, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: app\n");
-    /// A document must stay within the limits on its size, its depth and what its aliases expand to.
+    /// A document must stay within the limits on its size, its depth, what its aliases expand to, and the steps that
+    /// checking it takes.
     INPUT_LIMIT = Error("input-limit", 1, concat!(
         "a: &a [x, x, x, x, x, x, x, x, x, x]\nb: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n",
         "c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\nd: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c]\n",
@@ -21,7 +23,7 @@ rules! {
 pub(crate) fn syntax_finding(error: &SyntaxError) -> Finding {
     let finding = Finding::new(if error.is_limit { &INPUT_LIMIT } else { &SYNTAX }, error.message.clone());
     Finding {
-        region: Region::point(error.position),
+        region: Region::point_in(&error.file, error.position),
         help: error.help.clone(),
         ..finding.with_kind(FindingKind::Syntax)
     }
@@ -35,8 +37,8 @@ pub(crate) fn duplicate_keys<O: Copy + PartialEq>(
     let pairs: Vec<_> = node.tree().duplicate_keys_among(node.ids()).map(|pair| (owner_of(pair.1), pair)).collect();
     let mut findings = Vec::new();
     for own in pairs.chunk_by(|one, next| one.0 == next.0) {
-        let pile = Pile::of_sorted(own, |&(_, (first, second))| duplicate_key(first, second));
-        findings.extend(pile.into_findings().into_iter().map(|finding| (own[0].0, finding)));
+        let gathered = BoundedFindings::of_sorted(own, |&(_, (first, second))| duplicate_key(first, second));
+        findings.extend(gathered.into_findings().into_iter().map(|finding| (own[0].0, finding)));
     }
     findings
 }
@@ -46,5 +48,6 @@ fn duplicate_key(first: Node<'_>, second: Node<'_>) -> Finding {
         .with_kind(FindingKind::DuplicateKey { key: second.text().to_owned(), first: first.position() })
         .with_related(first, "first used here")
         .with_help("only the last value counts; remove one, or merge the two")
+        .with_fix(repair::remove_repeat(first, second))
         .at(second)
 }

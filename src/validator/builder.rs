@@ -1,12 +1,17 @@
 //! The full validator as a library offers it.
 
-use super::outcome::{Outcome, Place};
-use super::schemas::{Stage, Typed};
-use super::{GivenDefinition, Validator};
-use crate::crd::Definitions;
-use crate::document::Node;
+use std::sync::Arc;
+
+use super::arrival::{Arrival, Reading};
+use super::object::Typed;
+use super::outcome::Outcome;
+use super::resolver::Surroundings;
+use super::schemas::Own;
+use super::{Rank, Unit, Validator, read_crds};
+use crate::document::{FileName, Node};
 use crate::finding::Finding;
-use crate::load::files::Role;
+use crate::gate::FeatureGates;
+use crate::kind_name::KindName;
 use crate::rules::RuleSet;
 use crate::schema::{self, Input, Schema, SpecError, SwaggerSchema};
 use crate::version::KubernetesVersion;
@@ -42,15 +47,33 @@ impl ValidatorBuilder {
     ///
     /// If the bytes cannot be parsed, or a CRD cannot be compiled.
     pub fn crds(mut self, bytes: &[u8]) -> Result<Self, SpecError> {
-        for given in GivenDefinition::read_all(bytes, "the given CRDs")? {
-            self.0.add_definition(given);
+        for given in read_crds(bytes, &FileName::default())?.into_iter().flatten() {
+            self.0.add_crd(given);
         }
         Ok(self)
     }
 
     /// Adds a spec, whose models win over the bundled ones. The validator takes the place of its delegate.
     pub fn spec(mut self, spec: SwaggerSchema) -> Self {
-        self.0.specs = self.0.specs.with_spec(spec);
+        self.0.resolver.add(Rank::Spec, Arc::new(spec));
+        self
+    }
+
+    /// Has `schema` check the objects of `kind`, in place of any other schema for it. The later of two wins.
+    pub fn schema(mut self, kind: KindName, schema: impl Schema + 'static) -> Self {
+        self.0.resolver.add(Rank::Own, Arc::new(Own { kind, schema: Box::new(schema) }));
+        self
+    }
+
+    /// Turns feature gates on or off, as on the API server's command line.
+    pub fn feature_gates(mut self, gates: FeatureGates) -> Self {
+        self.0.gates = self.0.gates.and(gates);
+        self
+    }
+
+    /// The Pod Security level that the cluster enforces in a namespace without the label.
+    pub fn pod_security(mut self, default: crate::PodSecurity) -> Self {
+        self.0.pod_security = default;
         self
     }
 
@@ -74,15 +97,14 @@ impl ValidatorBuilder {
 
 impl Schema for Validator {
     fn check(&self, input: &Input<'_>, findings: &mut Vec<Finding>) {
-        let place = Place { file: 0, name: "the input", role: &Role::Manifests };
         let mut outcome = Outcome::default();
         for node in input.documents() {
             match node.parent() {
-                None => self.check_document(Ok(node.tree().clone()), place, &mut outcome),
+                None => self.check_document(Ok(node.tree().clone()), &Reading::default(), &mut outcome),
                 Some(_) => findings.extend(self.check_delegated(node)),
             }
         }
-        self.finish(&mut outcome, &[place.name.to_owned()]);
+        self.finish(&mut outcome, &[Unit::default()], None);
         let found = outcome.entries.into_iter().flat_map(|entry| entry.findings).map(|reported| reported.finding);
         findings.extend(found.filter(|finding| finding.acknowledgement.is_none()));
     }
@@ -95,11 +117,9 @@ impl Validator {
             Ok(type_meta) => type_meta,
             Err(finding) => return vec![*finding],
         };
-        let judgement = self.check_object(
-            Typed { node, api_version, kind },
-            &Role::Manifests,
-            Stage::Finishing(&Definitions::default()),
-        );
-        judgement.unwrap_or_default().found.into_iter().map(|reported| reported.finding).collect()
+        let alone = Surroundings { crds: &Default::default(), site: &Default::default(), shelved: None };
+        self.check_object(Typed { node, api_version, kind }, &Arrival::default(), Some(alone))
+            .unwrap_or_default()
+            .findings
     }
 }

@@ -3,15 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::entry::Reported;
-use super::secrets;
-use crate::document::{Position, Tree};
-use crate::finding::Region;
+use crate::document::{Position, SourceText};
+use crate::finding::{Redactor, Region};
 
 /// Characters kept on each side of the mark, for lines too long to show.
 const MARGIN: usize = 90;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Excerpt {
     pub line: u32,
     pub text: String,
@@ -31,21 +29,16 @@ pub(crate) struct Excerpts<'a> {
 }
 
 impl<'a> Excerpts<'a> {
-    pub fn of(tree: &'a Tree) -> Self {
-        Self::new(secrets::masked_source(tree), tree.origin())
+    pub fn of(source: &'a SourceText, redactor: &Redactor<'_>) -> Self {
+        Self::new(redactor.masked(source), source.start())
     }
 
-    pub fn new(source: Cow<'a, str>, origin: Position) -> Self {
+    fn new(source: Cow<'a, str>, origin: Position) -> Self {
         let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', source.as_bytes()).map(|at| at + 1));
         Self { line_starts: line_starts.collect(), source, origin, last: (origin, 0) }
     }
 
-    pub fn add_to(&mut self, reported: &mut Reported) {
-        reported.excerpt = self.cut(reported.finding.region);
-        reported.related_excerpt = reported.finding.related.as_ref().and_then(|related| self.cut(related.region));
-    }
-
-    fn cut(&mut self, Region { start, end }: Region) -> Option<Excerpt> {
+    pub fn cut(&mut self, &Region { start, end, .. }: &Region) -> Option<Excerpt> {
         let offset = self.seek(start)?;
         let (before, rest) = self.source.split_at_checked(offset)?;
         let mut before: Vec<char> = before.chars().rev().take_while(|&c| c != '\n').take(MARGIN).collect();
@@ -96,14 +89,18 @@ mod tests {
     use super::*;
 
     fn region(line: u32, start: u32, end: u32) -> Region {
-        Region { start: Position { line, column: start }, end: Position { line, column: end } }
+        Region {
+            file: Default::default(),
+            start: Position { line, column: start },
+            end: Position { line, column: end },
+        }
     }
 
     #[test]
     fn marks_characters_rather_than_bytes_in_any_order() {
         let mut excerpts = Excerpts::new("a: b\r\né: [ü, ö]\r\n".into(), Position { line: 7, column: 1 });
         for (start, end, marked) in [(8, 9, "ö"), (5, 6, "ü"), (1, 2, "é")] {
-            let excerpt = excerpts.cut(region(8, start, end)).unwrap();
+            let excerpt = excerpts.cut(&region(8, start, end)).unwrap();
             assert_eq!((excerpt.text.as_str(), &excerpt.text[excerpt.mark.clone()]), ("é: [ü, ö]", marked));
         }
     }
@@ -111,7 +108,7 @@ mod tests {
     #[test]
     fn shows_a_window_of_a_long_line() {
         let source = format!("{}X{}", "a".repeat(5000), "b".repeat(5000));
-        let excerpt = Excerpts::new(source.into(), Position::START).cut(region(1, 5001, 5002)).unwrap();
+        let excerpt = Excerpts::new(source.into(), Position::START).cut(&region(1, 5001, 5002)).unwrap();
         assert_eq!((excerpt.text.len(), &excerpt.text[excerpt.mark.clone()]), (2 * MARGIN + 1, "X"));
     }
 }

@@ -1,127 +1,154 @@
-//! Checking one Kubernetes object: on each version, in its role, and against the user's rules.
+//! Checking one Kubernetes object: on each version, as a create or an update, and against the user's rules.
 
-use foldhash::{HashMap, HashSet};
+use std::cell::Cell;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::Validator;
-use super::entry::{Reported, Skip};
-use super::schemas::{Check, Stage, Typed, Unchecked};
+use super::arrival::{Arrival, Role};
+use super::entry::Skip;
+use super::resolver::{Lookup, NoVerdict, Surroundings};
 use crate::cursor::Scope;
+use crate::document::Node;
 use crate::finding::Finding;
-use crate::load::files::Role;
-use crate::rules::{CustomKind, Deferred, Identity};
+use crate::gate::Features;
+use crate::rules::Deferred;
 use crate::schema::Extent;
 use crate::schema::availability::MISSING_SCHEMA;
+use crate::stored::Request;
 use crate::version::KubernetesVersion;
+use crate::{admission, update};
 
-#[derive(Default)]
+/// An object whose `apiVersion` and `kind` are known.
+#[derive(Clone, Copy)]
+pub(super) struct Typed<'a> {
+    pub node: Node<'a>,
+    pub api_version: &'a str,
+    pub kind: &'a str,
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Judgement {
-    pub found: Vec<Reported>,
+    pub findings: Vec<Finding>,
     pub skip: Option<Skip>,
     /// Why its schema could not be had.
     pub failure: Option<String>,
     /// What rules across objects need of it.
-    pub deferred: Option<Deferred>,
+    pub deferred: Option<Arc<Deferred>>,
+    pub admission: Option<Arc<admission::Facts>>,
 }
 
 impl Validator {
-    /// `None` while a CRD later in the input may define the object's kind.
-    pub(super) fn check_object(&self, object: Typed<'_>, role: &Role, stage: Stage<'_>) -> Option<Judgement> {
-        let extent = if matches!(role, Role::Patch) { Extent::Fragment } else { Extent::Whole };
-        let mut judgement = Judgement::default();
-        let mut merger = Merger::default();
+    /// `None` if there are no `surroundings` yet, and a CRD later in the input may define the object's kind.
+    pub(super) fn check_object(
+        &self,
+        object: Typed<'_>,
+        arrival: &Arrival,
+        surroundings: Option<Surroundings<'_>>,
+    ) -> Option<Judgement> {
+        let extent = if arrival.role == Role::Fragment { Extent::Fragment } else { Extent::Whole };
+        let lookup = Lookup { validator: self, extent, surroundings };
+        let (mut judgement, mut merger) = (Judgement::default(), Merger::default());
         let mut scope = Scope::default();
         for &version in &self.versions {
-            scope = Scope::new(version);
-            let check = Check { validator: self, extent, stage };
-            match check.run(object, &scope) {
+            scope = Scope::with_features(Features { version, gates: self.gates });
+            match apply(&request(lookup, &scope, object, arrival), arrival, lookup) {
                 Ok(()) => {}
-                Err(Unchecked::Waiting) => return None,
-                Err(Unchecked::NoSchema) => judgement.skip = Some(Skip::NoSchema),
-                Err(Unchecked::Failed(failure)) => {
+                Err(NoVerdict::Waiting) => return None,
+                Err(NoVerdict::NoSchema) => judgement.skip = Some(Skip::NoSchema),
+                Err(NoVerdict::Failed(failure)) => {
                     (judgement.skip, judgement.failure) = (Some(Skip::NoSchema), Some(failure))
                 }
             }
-            let mut findings = scope.take_findings();
+            let findings = scope.take_findings();
             // Whatever reaches a cluster has a name, so in a folder this is some tool's settings.
-            if matches!(role, Role::Mixed)
+            if arrival.role == Role::Mixed
                 && findings.iter().any(|finding| finding.rule == MISSING_SCHEMA.id)
                 && object.node.get("metadata").is_none()
             {
                 return Some(Judgement { skip: Some(Skip::NoManifest), ..Judgement::default() });
             }
-            excuse_what_kustomize_sets(&mut findings, object, role, check, version);
             merger.add(findings, version);
         }
-        judgement.found = merger.finish(self.versions.len());
+        judgement.admission = arrival.admission_facts(object, &scope);
+        judgement.findings = merger.finish(self.versions.len());
         if extent == Extent::Whole && !self.rules.is_empty() {
-            self.apply_rules(object, role, &scope, stage, &mut judgement);
+            let is_replaced = arrival.method.is_replaced || update::is_replaced(object.node);
+            let arrival = Arrival { old: arrival.old.clone().filter(|_| !is_replaced), ..arrival.clone() };
+            // The scope knows the values that are already reported, which the rules then skip.
+            judgement.deferred = self.rules.admit(&request(lookup, &scope, object, &arrival)).map(Arc::new);
+            judgement.findings.extend(scope.take_findings());
+        }
+        if arrival.role == Role::Unfinished {
+            judgement.findings.retain(|finding| finding.path.is_present_in(object.node.tree().root()));
         }
         Some(judgement)
     }
+}
 
-    /// `scope` knows the values that are already reported, which the rules then skip.
-    fn apply_rules(&self, object: Typed<'_>, role: &Role, scope: &Scope, stage: Stage<'_>, judgement: &mut Judgement) {
-        let completed = role.completed(object.node);
-        let fresh = Scope::new(scope.version());
-        let (node, scope) = completed.as_ref().map_or((object.node, scope), |tree| (tree.root(), &fresh));
-        let defined =
-            Check { validator: self, extent: Extent::Whole, stage }.custom_kind(object.api_version, object.kind);
-        let custom = defined.and_then(|kind| {
-            Some(CustomKind { plural: kind.plural()?, namespaced: kind.is_namespaced(), root: kind.root()? })
-        });
-        let identity = Identity { custom, ..Identity::of(node, object.api_version, object.kind) };
-        judgement.deferred = self.rules.visit(scope, node, identity);
-        let mut findings = scope.take_findings();
-        if completed.is_some() {
-            findings.iter_mut().for_each(|finding| finding.path = object.node.path().join(&finding.path));
-        }
-        judgement.found.extend(findings.into_iter().map(Reported::from));
+impl Arrival {
+    /// `scope` knows the values that are already reported, and nothing more is said of those.
+    pub(super) fn admission_facts(&self, object: Typed<'_>, scope: &Scope) -> Option<Arc<admission::Facts>> {
+        let whole = matches!(self.role, Role::Manifest | Role::Mixed).then(|| scope.cursor(object.node))?;
+        admission::visit(whole, (object.api_version, object.kind), self.namespace.as_deref())
     }
 }
 
-/// Keeps the findings that remain once the fields that a kustomization sets are unknown.
-fn excuse_what_kustomize_sets(
-    findings: &mut Vec<Finding>,
-    object: Typed<'_>,
-    role: &Role,
-    check: Check<'_>,
-    version: KubernetesVersion,
-) {
-    let Some(completed) = findings.first().and_then(|_| role.completed(object.node)) else { return };
-    let scope = Scope::new(version);
-    if check.run(Typed { node: completed.root(), ..object }, &scope).is_ok() {
-        let remaining = scope.into_findings();
-        let remaining: HashSet<_> = remaining.iter().map(|finding| (finding.rule(), finding.position())).collect();
-        findings.retain(|finding| remaining.contains(&(finding.rule(), finding.position())));
+pub(super) fn request<'a>(
+    lookup: Lookup<'a>,
+    scope: &'a Scope,
+    object: Typed<'a>,
+    arrival: &'a Arrival,
+) -> Request<'a> {
+    let mut request = lookup.request(scope, object.node, (object.api_version, object.kind));
+    if let Some(namespace) = &arrival.namespace {
+        request = request.in_namespace(namespace);
     }
+    if let Some(old) = &arrival.old {
+        request = request.with_old(old.node());
+    }
+    request
+}
+
+fn apply(request: &Request<'_>, arrival: &Arrival, lookup: Lookup<'_>) -> Result<(), NoVerdict> {
+    if lookup.extent == Extent::Fragment {
+        return lookup.check(request);
+    }
+    let obstacle = Cell::new(None);
+    update::check(request.scope, request, arrival.method, &|_, request| {
+        if let Err(met) = lookup.check(request) {
+            obstacle.set(Some(met));
+        }
+    });
+    obstacle.into_inner().map_or(Ok(()), Err)
 }
 
 /// Joins the findings that several versions share.
 #[derive(Default)]
-struct Merger(Vec<Reported>);
+pub(super) struct Merger(Vec<Finding>);
 
 impl Merger {
-    fn add(&mut self, findings: Vec<Finding>, version: KubernetesVersion) {
+    pub fn add(&mut self, findings: Vec<Finding>, version: KubernetesVersion) {
         if findings.is_empty() {
             return;
         }
         let key = |finding: &Finding| (finding.rule.clone(), finding.path.clone(), finding.message.clone());
-        let earlier: HashMap<_, _> =
-            self.0.iter().enumerate().map(|(place, reported)| (key(&reported.finding), place)).collect();
+        let earlier: HashMap<_, _> = self.0.iter().enumerate().map(|(place, finding)| (key(finding), place)).collect();
         self.0.reserve_exact(findings.len());
         for finding in findings {
             match (!earlier.is_empty()).then(|| earlier.get(&key(&finding))).flatten() {
                 Some(&place) => self.0[place].versions.push(version),
-                None => self.0.push(Reported { versions: vec![version], ..finding.into() }),
+                None => self.0.push(Finding { versions: vec![version], ..finding }),
             }
         }
     }
 
-    fn finish(mut self, versions: usize) -> Vec<Reported> {
-        for reported in &mut self.0 {
-            reported.versions.dedup();
-            if reported.versions.len() == versions {
-                reported.versions = Vec::new();
+    pub fn finish(mut self, versions: usize) -> Vec<Finding> {
+        for finding in &mut self.0 {
+            finding.versions.dedup();
+            if finding.versions.len() == versions {
+                finding.versions = Vec::new();
             }
         }
         self.0

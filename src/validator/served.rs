@@ -7,14 +7,14 @@ use crate::document::Node;
 use crate::finding::Finding;
 use crate::load::cluster::Cluster;
 use crate::model::Type;
-use crate::schema::{SchemaRegistry, SwaggerSchema};
+use crate::schema::SwaggerSchema;
 use crate::version::KubernetesVersion;
 
 pub(crate) struct ServedApis {
     cluster: Cluster,
     api_versions: Vec<String>,
     /// It runs to megabytes, so it is fetched only for a kind that nothing else defines.
-    spec: OnceLock<Result<SchemaRegistry, String>>,
+    spec: OnceLock<Result<SwaggerSchema, String>>,
 }
 
 impl ServedApis {
@@ -36,8 +36,7 @@ impl ServedApis {
         }
         let spec = self.spec.get_or_init(|| {
             let bytes = self.cluster.spec().map_err(|error| error.to_string())?;
-            let spec = SwaggerSchema::new(&bytes).map_err(|error| format!("cannot use the cluster's spec: {error}"))?;
-            Ok(SchemaRegistry::new().with_spec(spec))
+            SwaggerSchema::new(&bytes).map_err(|error| format!("cannot use the cluster's spec: {error}"))
         });
         Ok(spec.as_ref()?.find(api_version, kind))
     }

@@ -1,12 +1,10 @@
 //! The last word on an object's findings: severity, acknowledgement, order and number.
 
-use std::sync::atomic::Ordering;
-
 use super::acknowledge::{self, Acknowledgements};
 use super::entry::{Entry, Reported};
-use super::policy::Exemption;
 use super::{Validator, catalogue};
-use crate::finding::{Finding, Region, rules};
+use crate::finding::{Finding, rules};
+use crate::rules::Description;
 use crate::wording::count;
 
 /// The most findings shown for one object.
@@ -25,17 +23,21 @@ rules! {
 
 impl Validator {
     /// Adds `found` to `entry`, as the configuration and the document's acknowledgements would have them.
-    pub(super) fn settle(
+    pub(crate) fn settle(
         &self,
         entry: &mut Entry,
         mut found: Vec<Reported>,
-        file: &str,
         mut written: Option<&mut Acknowledgements>,
+        used_exemptions: &mut Vec<usize>,
     ) {
-        found.retain_mut(|reported| self.policy.grade(&mut reported.finding));
+        // A tree that a check makes for itself names no file.
+        for Reported { finding, .. } in found.iter_mut().filter(|it| it.finding.file().is_none()) {
+            finding.region.file = entry.file.clone();
+        }
+        found.retain_mut(|reported| self.grading.grade(&mut reported.finding));
         for reported in found.iter_mut().filter(|reported| catalogue::can_be_accepted(reported.finding.rule())) {
             written.iter_mut().for_each(|written| written.offer(&mut reported.finding));
-            self.policy.exemptions.iter().for_each(|exemption| exemption.offer(reported, &entry.label, file));
+            self.exemptions.offer(reported, entry, used_exemptions);
         }
         if found.len() > MOST_FINDINGS {
             found.sort_by_key(|Reported { finding, .. }| {
@@ -46,33 +48,30 @@ impl Validator {
             let message =
                 format!("{} not shown: the limit is {MOST_FINDINGS} for one object", count(left_out, "more finding"));
             let mut note = Finding { path, region, ..Finding::new(&TOO_MANY, message) };
-            found.extend(self.policy.grade(&mut note).then(|| note.into()));
+            found.extend(self.grading.grade(&mut note).then(|| note.into()));
         }
         entry.findings.extend(found);
         entry.findings.sort_by_key(|reported| reported.finding.position());
         entry.findings.shrink_to_fit();
     }
 
-    /// The ids that can be acknowledged: the built-in ones and the user's own.
-    pub(crate) fn rule_ids(&self) -> Vec<&str> {
-        let own = self.rules.descriptions().map(|rule| rule.id.as_str());
+    /// The ids that can be acknowledged: the built-in ones, the user's own, and those that a run found `deployed`.
+    pub(crate) fn rule_ids<'a>(&'a self, deployed: &'a [Description]) -> Vec<&'a str> {
+        let own = self.own_rules().chain(deployed).map(|rule| rule.id.as_str());
         catalogue::all().map(|rule| -> &str { rule.id }).chain(own).collect()
     }
 
-    pub(crate) fn own_rules(&self) -> Vec<(String, String)> {
-        self.rules.descriptions().filter_map(|rule| Some((rule.id.clone(), rule.text.clone()?))).collect()
+    pub(crate) fn own_rules(&self) -> impl Iterator<Item = &Description> {
+        self.rules.descriptions().chain(&self.deployed_rules)
     }
 
-    /// A warning for each exemption that names no rule, or that accepted nothing although it `had_its_chance`.
-    pub(crate) fn unused_exemptions(&self, had_its_chance: impl Fn(&Exemption) -> bool) -> Vec<Finding> {
-        let unused = self.policy.exemptions.iter().filter(|exemption| !exemption.is_used.load(Ordering::Relaxed));
-        let complaint = |exemption: &Exemption| {
-            let known = self.rule_ids();
-            let mut finding =
-                Finding { region: Region::point(exemption.written_at), ..acknowledge::unused(&exemption.rule, &known) };
-            let is_due = !known.contains(&exemption.rule.as_str()) || had_its_chance(exemption);
-            (is_due && self.policy.grade(&mut finding)).then_some(finding)
-        };
-        unused.filter_map(complaint).collect()
+    /// A warning for each exemption that names no rule, or that is not among `used` although it `had_its_chance`.
+    pub(crate) fn unused_exemptions(&self, used: &[usize], had_its_chance: impl Fn(usize) -> bool) -> Vec<Finding> {
+        let used: foldhash::HashSet<_> = used.iter().collect();
+        let mut unused =
+            self.exemptions.list().iter().enumerate().filter(|(number, _)| !used.contains(number)).peekable();
+        let known = if unused.peek().is_some() { self.rule_ids(&[]) } else { Vec::new() };
+        let due = unused.filter(|(number, it)| !known.contains(&it.rule.as_str()) || had_its_chance(*number));
+        due.map(|(_, it)| Finding { region: it.written_at.clone(), ..acknowledge::unused(&it.rule, &known) }).collect()
     }
 }

@@ -8,8 +8,16 @@ use crate::document::{self, Node, Style, ValueKind};
 use crate::wording::quote;
 
 /// Variables by name. A later value replaces an earlier one.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Values(BTreeMap<String, String>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Values(BTreeMap<String, Variable>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Variable {
+    /// `None` if we cannot read it.
+    text: Option<String>,
+    /// No report may show what it is filled into.
+    is_secret: bool,
+}
 
 impl Values {
     /// Adds a dotenv file, a YAML or JSON mapping, the data of ConfigMaps and Secrets, or an AWS parameter file.
@@ -27,11 +35,37 @@ impl Values {
     }
 
     pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
-        self.0.insert(key.into(), value.into());
+        self.define(key, Some(value.into()), false);
+    }
+
+    /// `text` is `None` if it is encrypted or otherwise out of sight.
+    pub fn define(&mut self, key: impl Into<String>, text: Option<String>, is_secret: bool) {
+        self.0.insert(key.into(), Variable { text, is_secret });
+    }
+
+    /// Takes from `other` each variable that has no known value here.
+    pub fn complete_with(&mut self, other: &Self) {
+        for (name, variable) in &other.0 {
+            if self.get(name).is_none() {
+                self.0.insert(name.clone(), variable.clone());
+            }
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(String::as_str)
+        self.0.get(key)?.text.as_deref()
+    }
+
+    pub fn is_secret(&self, key: &str) -> bool {
+        self.0.get(key).is_some_and(|variable| variable.is_secret)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -48,16 +82,12 @@ impl Values {
 
     fn add_document(&mut self, root: Node<'_>) -> Result<(), String> {
         let as_written = |text: &str| Some(text.to_owned());
-        let decoded = |text: &str| {
-            let bytes = base64::engine::general_purpose::STANDARD.decode(text.replace('\n', "")).ok()?;
-            Some(String::from_utf8_lossy(&bytes).into_owned())
-        };
         // CodePipeline's file has tags and a stack policy beside the parameters.
         let root = root.get("Parameters").filter(|parameters| parameters.is_collection()).unwrap_or(root);
         match (root.str_at("apiVersion"), root.str_at("kind")) {
             (Some("v1"), Some("ConfigMap")) => self.add_mapping(root.get("data"), as_written),
             (Some("v1"), Some("Secret")) => {
-                self.add_mapping(root.get("data"), decoded)?;
+                self.add_mapping(root.get("data"), from_base64)?;
                 self.add_mapping(root.get("stringData"), as_written)
             }
             _ if root.kind() == ValueKind::Object => self.add_mapping(Some(root), as_written),
@@ -93,13 +123,20 @@ impl Values {
                 return Err(fault("must be text, not a list or a mapping; put it in quotes"));
             }
             if is_ciphertext(value.text()) {
-                self.0.remove(name);
+                self.define(name, None, true);
             } else {
-                self.set(name, decode(value.text()).ok_or_else(|| fault("is not base64"))?);
+                let text = decode(value.text()).ok_or_else(|| fault("is not base64"))?;
+                self.define(name, Some(text), value.is_secret());
             }
         }
         Ok(())
     }
+}
+
+/// The text that a value of a Secret's `data` stands for.
+pub(crate) fn from_base64(text: &str) -> Option<String> {
+    let bytes = base64::engine::general_purpose::STANDARD.decode(text.replace('\n', "")).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Whether SOPS has encrypted this value.

@@ -1,27 +1,41 @@
-//! Deriving the tree that the cluster would get from one with placeholders or ciphertexts.
+//! Deriving the object that the cluster would get from one with placeholders or ciphertexts.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::Values;
+use super::faults::Mishap;
 use super::files::is_ciphertext;
-use super::placeholder::{self, Room, Substitution};
-use crate::document::{self, Builder, Node, Oddity, Span, Step, Style, Tree, ValueKind};
+use super::filler::Filler;
+use super::{Unset, Values, placeholder};
+use crate::document::{self, Builder, Node, Oddity, Origin, SourceText, Span, Step, Tree, Value, ValueKind};
 use crate::finding::{Finding, Region};
 
-/// The label or annotation with which an object opts out of Flux's substitution.
-const SUBSTITUTE_SWITCH: &str = "kustomize.toolkit.fluxcd.io/substitute";
-
 /// What is filled in between the file and the cluster.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Filling {
     /// Variables beyond `values` may be set, so their defaults cannot be relied on.
     pub placeholders: bool,
     pub sops: bool,
     pub values: Values,
+    /// Flux is known to substitute, so text that it cannot parse is an error.
+    pub post_build: Option<Unset>,
 }
 
 impl Filling {
-    /// `tree` with its known values filled in and the others unknown, or `None` if that changes nothing.
+    /// Fills in the known values of `objects` and makes the others unknown. What does not change stays shared.
+    pub fn fill(&self, objects: &mut [Value], findings: &mut Vec<Finding>) {
+        if !self.substitutes() && !self.sops {
+            return;
+        }
+        for object in objects {
+            let mut filler = Filler::new(self);
+            if let Some(filled) = filler.document(object) {
+                *object = filled;
+            }
+            findings.extend(filler.mishaps.into_iter().filter_map(|(mishap, at)| mishap.finding(&at, self)));
+        }
+    }
+
+    /// The same for a document as it lies, or `None` if that changes nothing. What goes wrong is among its oddities.
     pub fn apply(&self, tree: &Tree) -> Option<Tree> {
         let (root, source) = (tree.root(), tree.source());
         let substitutes = self.substitutes() && source.contains('$');
@@ -29,26 +43,37 @@ impl Filling {
         if !(substitutes || decrypts) || document::bypasses_kubectl(root) {
             return None;
         }
-        let room = &Room::default();
-        let substitution = Substitution { values: &self.values, takes_defaults: !self.placeholders, room };
-        let mut filler = Filler { decrypts, builder: Builder::derive(tree), has_changed: false, is_past_limit: false };
-        filler.builder.keep_oddities(tree);
-        filler.write(root, substitutes.then_some(substitution));
-        filler.has_changed.then(|| filler.builder.finish())
+        let mut filler = Filler::new(self);
+        let filled = filler.document(&with_repeated_keys(root, &Arc::new(tree.sources().next()?.clone())))?;
+        let mut builder = Builder::derive(tree);
+        builder.keep_oddities(tree);
+        write(&filled, &mut builder);
+        for (mishap, at) in &filler.mishaps {
+            match mishap {
+                Mishap::BrokenByValue => builder.note(Oddity::BrokenByValue, span_of(at)),
+                Mishap::PastLimit => builder.note(Oddity::PastFillingLimit, span_of(at)),
+                Mishap::InPlaceholder(_) => {}
+            }
+        }
+        Some(builder.finish())
     }
 
     /// Names the flag that would help, if `finding` is an error about a placeholder or a ciphertext.
     pub fn hint(&self, tree: &Tree, finding: &mut Finding) {
-        let Region { start, end } = finding.region;
+        let Region { ref file, start, end } = finding.region;
         if !finding.fails() || start.line != end.line {
             return;
         }
-        let written = tree.source_between(start, end).trim_matches(['"', '\'']);
+        let earlier = tree.sources().filter(|source| source.file() == file && source.start() <= start);
+        let Some(source) = earlier.max_by_key(|source| source.start()) else { return };
+        let written = source.between(start, end).trim_matches(['"', '\'']);
         let is_sops_block =
             written == "sops" && matches!(finding.path.steps(), [.., Step::Key(key)] if &**key == "sops");
+        // A target may have filled the placeholder in already.
+        let is_unfilled = || !tree.is_composed() || tree.root().descendants().any(|node| node.text() == written);
         let help = if !self.sops && (is_sops_block || is_ciphertext(written)) {
             "this is encrypted with SOPS: pass `--sops` to check the rest"
-        } else if !self.substitutes() && placeholder::occurs_in(written) {
+        } else if !self.substitutes() && placeholder::occurs_in(written) && is_unfilled() {
             "this holds a placeholder: pass `--placeholders` to skip it, or fill it in with `--values` or `--set`"
         } else {
             return;
@@ -58,113 +83,39 @@ impl Filling {
         }
     }
 
-    fn substitutes(&self) -> bool {
-        self.placeholders || !self.values.is_empty()
+    pub(super) fn substitutes(&self) -> bool {
+        self.placeholders || !self.values.is_empty() || self.post_build.is_some()
+    }
+
+    pub(super) fn unset(&self) -> Unset {
+        if self.placeholders { Unset::Unknown } else { self.post_build.unwrap_or(Unset::DefaultOrUnknown) }
     }
 }
 
-struct Filler {
-    decrypts: bool,
-    builder: Builder,
-    has_changed: bool,
-    is_past_limit: bool,
-}
-
-impl Filler {
-    fn write(&mut self, node: Node<'_>, substitution: Option<Substitution<'_>>) {
-        match node.kind() {
-            ValueKind::Object => self.mapping(node, substitution.filter(|_| !opts_out(node))),
-            ValueKind::Array => {
-                self.builder.copy_head(node, node.span());
-                node.items().for_each(|item| self.write(item, substitution));
-                self.builder.close();
-            }
-            _ if self.decrypts && is_ciphertext(node.text()) => self.unknown(node),
-            _ => match filled(node, substitution) {
-                None => self.unknown(node),
-                Some(text) if text == node.text() => self.builder.copy_head(node, node.span()),
-                Some(text) if is_written_plain(node.text()) => self.reparse(node, &text, substitution),
-                Some(text) => self.string(&text, node.span()),
-            },
-        }
-        if !self.is_past_limit && substitution.is_some_and(|substitution| substitution.room.is_exceeded()) {
-            self.is_past_limit = true;
-            self.builder.note(Oddity::PastFillingLimit, node.span());
-        }
-    }
-
-    fn mapping(&mut self, mapping: Node<'_>, substitution: Option<Substitution<'_>>) {
-        let is_object = is_top_object(mapping);
-        // An unknown key could be any key, so nothing can be said about its mapping.
-        if !is_object && mapping.pairs().any(|(key, _)| filled(key, substitution).is_none()) {
-            return self.unknown(mapping);
-        }
-        self.builder.copy_head(mapping, mapping.span());
-        for (key, value) in mapping.written_pairs() {
-            let is_sops_block = self.decrypts && is_object && key.text() == "sops";
-            let Some(name) = filled(key, substitution).filter(|_| !is_sops_block) else {
-                self.has_changed = true;
-                continue;
-            };
-            self.has_changed |= name != key.text();
-            self.builder.scalar(ValueKind::String, key.style(), &name, key.span());
-            self.write(value, substitution);
-        }
-        self.builder.close();
-    }
-
-    /// Writes what YAML makes of `text` in the place of `node`.
-    fn reparse(&mut self, node: Node<'_>, text: &str, substitution: Option<Substitution<'_>>) {
-        self.has_changed = true;
-        match document::parse_all(format!("value: {text}").as_bytes()).first() {
-            Some(Ok(tree)) if substitution.is_some_and(|it| it.room.take_for(tree, text).is_none()) => {
-                self.unknown(node)
-            }
-            Some(Ok(tree)) => tree.root().pairs().take(1).for_each(|(_, it)| self.builder.copy(it, Some(node.span()))),
-            _ => {
-                self.builder.note(Oddity::BrokenByValue, node.span());
-                self.unknown(node);
-            }
-        }
-    }
-
-    fn string(&mut self, text: &str, span: Span) {
-        self.has_changed = true;
-        self.builder.scalar(ValueKind::String, Style::Quoted, text, span);
-    }
-
-    fn unknown(&mut self, node: Node<'_>) {
-        self.has_changed = true;
-        self.builder.scalar(ValueKind::Unknown, node.style(), node.text(), node.span());
+/// Unlike `Value::of`, this keeps a key that is repeated, which is yet to be reported.
+fn with_repeated_keys(node: Node<'_>, source: &Arc<SourceText>) -> Value {
+    let origin = Origin::new(source, node.span().start as usize..node.span().end as usize);
+    let child = |child| with_repeated_keys(child, source);
+    match node.kind() {
+        ValueKind::Array => Value::list(node.items().map(child).collect(), origin),
+        ValueKind::Object => Value::mapping(node.written_pairs().map(|(k, v)| (child(k), child(v))).collect(), origin),
+        kind => Value::scalar(kind, node.style(), node.text(), origin),
     }
 }
 
-/// The text of a scalar after substitution. `None` if it is not known.
-fn filled<'t>(node: Node<'t>, substitution: Option<Substitution<'_>>) -> Option<Cow<'t, str>> {
-    match substitution.filter(|_| node.text().contains('$')) {
-        Some(substitution) => substitution.apply(node.text()).map(Cow::Owned),
-        None => Some(node.text().into()),
+fn write(value: &Value, builder: &mut Builder) {
+    let span = span_of(value.origin());
+    let span = if value.origin().source().stands_for_secret() { builder.secret_span(span) } else { span };
+    if !value.is_collection() {
+        return builder.scalar(value.kind(), value.style(), value.text(), span);
     }
+    builder.open(value.kind(), span);
+    for child in value.items().iter().chain(value.pairs().iter().flat_map(|(key, value)| [key, value])) {
+        write(child, builder);
+    }
+    builder.close();
 }
 
-/// The document itself, or an item of its list.
-fn is_top_object(mapping: Node<'_>) -> bool {
-    let list = mapping.parent().filter(|parent| parent.kind() == ValueKind::Array);
-    let is_items = |list: Node<'_>| list.key().is_some_and(|key| key.text() == "items") && list.lineage().count() == 2;
-    mapping.parent().is_none() || list.is_some_and(is_items)
-}
-
-fn opts_out(mapping: Node<'_>) -> bool {
-    let switch = |field| mapping.find(&["metadata", field, SUBSTITUTE_SWITCH]).and_then(Node::as_str);
-    is_top_object(mapping) && [switch("labels"), switch("annotations")].contains(&Some("disabled"))
-}
-
-/// Whether `text` has no quotes once Flux has written the object out again, which it does before it substitutes.
-fn is_written_plain(text: &str) -> bool {
-    !(text.starts_with(|first| " #,[]{}&*!|>'\"%@`".contains(first))
-        || ["- ", "? ", "---", "..."].iter().any(|start| text.starts_with(start))
-        || text.ends_with([' ', ':'])
-        || text.contains(": ")
-        || text.contains(" #")
-        || text.contains(char::is_control))
+fn span_of(origin: &Origin) -> Span {
+    Span::new(origin.bytes().start, origin.bytes().end)
 }

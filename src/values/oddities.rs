@@ -36,7 +36,7 @@ rules! {
 
 /// Reports what is amiss with the text of `tree`. Ask the filled tree, if there is one.
 pub(crate) fn oddities(tree: &Tree) -> impl Iterator<Item = Finding> {
-    tree.oddities().map(|(oddity, position)| {
+    tree.oddities().map(|(oddity, span)| {
         let finding = match oddity {
             Oddity::InvalidEncoding => {
                 Finding::new(&INVALID_ENCODING, "this is invalid UTF-8, or the U+FFFD that takes its place")
@@ -46,15 +46,19 @@ pub(crate) fn oddities(tree: &Tree) -> impl Iterator<Item = Finding> {
                 Finding::new(&UNREAD_TEXT, "the document has ended, so kubectl ignores the text from here on")
                     .with_help("put `---` before a new document, or indent this like the document's first line")
             }
-            Oddity::PastFillingLimit => Finding::new(
-                &PLACEHOLDER_LIMIT,
-                format!("placeholders pass the limit of {DEEPEST} within each other, or of {MOST_MIB} MiB filled in"),
-            ),
-            Oddity::BrokenByValue => {
-                Finding::new(&SUBSTITUTION_SYNTAX, "with its placeholders filled in, this is no longer valid YAML")
-                    .with_help("Flux drops quotes around a placeholder, so make them part of the variable's value")
-            }
+            Oddity::PastFillingLimit => past_limit(),
+            Oddity::BrokenByValue => broken_by_value(),
         };
-        Finding { region: Region::point(position), ..finding }
+        Finding { region: Region::start_of(span, tree), ..finding }
     })
+}
+
+pub(super) fn past_limit() -> Finding {
+    let message = format!("placeholders pass the limit of {DEEPEST} within each other, or of {MOST_MIB} MiB filled in");
+    Finding::new(&PLACEHOLDER_LIMIT, message)
+}
+
+pub(super) fn broken_by_value() -> Finding {
+    Finding::new(&SUBSTITUTION_SYNTAX, "with its placeholders filled in, this is no longer valid YAML")
+        .with_help("Flux chooses the quotes before it fills a value in: use a block (`|-`), or put them in the value")
 }

@@ -137,3 +137,46 @@ fn aliases_in_a_value_count_towards_the_limit() {
     assert_eq!(filled.root().items().map(|item| item.len()).collect::<Vec<_>>(), [201, 0, 0]);
     assert_eq!(oddities(&filled).next().unwrap().rule(), "placeholder-limit");
 }
+
+/// The rules that Flux's substitution breaks in `v: WRITTEN`, or else what that becomes.
+fn post_build(written: &str) -> Result<String, Vec<String>> {
+    let values = with_values("{A: x, PATH: a/b.txt, Q: \"it's\", D: 'a\"b'}");
+    let (mut objects, mut findings) = ([crate::document::Value::of(tree(&format!("v: {written}")).root())], Vec::new());
+    Filling { post_build: Some(Unset::Refused), ..values }.fill(&mut objects, &mut findings);
+    let rules: Vec<_> = findings.iter().map(|finding| finding.rule().to_owned()).collect();
+    if rules.is_empty() { Ok(objects[0].get("v").unwrap().text().to_owned()) } else { Err(rules) }
+}
+
+/// Each result is that of `flux build kustomization --dry-run --strict-substitute`.
+#[test]
+fn flux_has_a_grammar_of_its_own() {
+    for (written, expected) in [
+        ("${A:+y} ${B:+y} ${B:?y} ${B:=$$} $$$", "x y y $$ $$"),
+        ("${PATH:9}.${PATH:1:2} ${PATH/\\//-} ${PATH/b/}", "./b a-b.txt a/.txt"),
+        ("${Q}", "it's"),
+        ("\"a: ${Q}\\n\"", "a: it's\n"),
+        ("\"a\\t${Q}\"", "a\tit's"),
+    ] {
+        assert_eq!(post_build(written).as_deref(), Ok(expected), "{written}");
+    }
+    for written in ["${a[@]}", "${__field.name}", "${{ x }}", "${A-b}", "${}", "${A#}", "${#A[@]}", "${A#x${A}}", "${A"]
+    {
+        assert_eq!(post_build(written), Err(vec!["placeholder-syntax".to_owned()]), "{written}");
+    }
+    for (written, rule) in [
+        ("${B}", "unset-variable"),
+        ("${A:=${B}}", "unset-variable"),
+        ("'a: ${Q}'", "substitution-syntax"),
+        ("\"a\\t${D}\"", "substitution-syntax"),
+    ] {
+        assert_eq!(post_build(written), Err(vec![rule.to_owned()]), "{written}");
+    }
+}
+
+#[test]
+fn a_finding_stands_on_its_line_of_a_script() {
+    let script = tree("v: |\n  $${a.b}\n  echo ${a.b}\n");
+    let (mut objects, mut findings) = ([crate::document::Value::of(script.root())], Vec::new());
+    Filling { post_build: Some(Unset::Refused), ..Filling::default() }.fill(&mut objects, &mut findings);
+    assert_eq!((findings[0].position().line(), findings[0].position().column()), (3, 8));
+}

@@ -28,6 +28,7 @@ Resources:
   Inline:
     Type: AWS::Lambda::Function
     Properties:
+      Handler: index.run
       Role: !ImportValue role
       Runtime: ruby3.3  # cfn-inline-code-runtime
       Code: {ZipFile: !Sub "puts '${AWS::Region}'"}
@@ -50,7 +51,7 @@ Resources:
     Type: AWS::StepFunctions::StateMachine
     Properties:
       RoleArn: !ImportValue role
-      DefinitionString: !Sub '{"StartAt": "A", "States": {"A": {"Resource": "${Inline.Arn}", "Next": "B"}}}'  # cfn-state-name
+      DefinitionString: !Sub '{"StartAt": "A", "States": {"A": {"Type": "Task", "Resource": "${Inline.Arn}", "Next": "B"}}}'  # cfn-state-name
   Policy:
     Type: AWS::IAM::ManagedPolicy
     Properties:

@@ -19,7 +19,7 @@ Resources:
     Type: AWS::StepFunctions::StateMachine
     Properties:
       RoleArn: !ImportValue role
-      DefinitionString: !ToJsonString {StartAt: B, States: {A: {Type: Task, Resource: !Ref Counted}}}  # cfn-state-name
+      DefinitionString: !ToJsonString {StartAt: B, States: {A: {Type: Task, End: true, Resource: !Ref Counted}}}  # cfn-state-name
 Outputs:
   FromUnknownLoop: {Value: !Ref TopicSales}
   Fn::ForEach::Arns:

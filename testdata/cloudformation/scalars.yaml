@@ -2,7 +2,7 @@ AWSTemplateFormatVersion: 2010-09-09
 Resources:
   Converted:
     Type: AWS::SQS::Queue
-    Properties: {DelaySeconds: "5", FifoQueue: "False", QueueName: 123, ContentBasedDeduplication: yes}
+    Properties: {DelaySeconds: "5", FifoQueue: "False", QueueName: 123, SqsManagedSseEnabled: yes}
   BareLetters:
     Type: AWS::DynamoDB::Table
     Properties:

@@ -1,13 +1,13 @@
 Transform: [AWS::Serverless-2016-10-31]
 Globals:
-  Function: {VpcConfig: {SubnetIds: [subnet-1]}}
+  Function: {Runtime: python3.13, Handler: index.run, AutoPublishAlias: live, VpcConfig: {SubnetIds: [subnet-00000001]}}
 Resources:
   Worker:
-    Type: AWS::Serverless::Function  # cfn-not-checked?
+    Type: AWS::Serverless::Function
     Properties:
       CodeUri: src/
       Role: null
-      VpcConfig: {SecurityGroupIds: [sg-1]}
+      VpcConfig: {SecurityGroupIds: [sg-00000001]}
       Timout: 5  # unknown-field
   Shelf: {Type: Shop::Store::Shelf::MODULE}  # cfn-not-checked?
   Included:
@@ -17,7 +17,7 @@ Resources:
       Fn::Transform: {Name: AWS::Include, Parameters: {Location: "s3://a/b"}}  # cfn-not-checked?
   Packaged: {Type: AWS::Lambda::Function, Properties: {Role: !GetAtt WorkerRole.Arn, Code: src/}}  # cfn-not-checked?
 Outputs:
-  Added: {Value: !Sub "${ServerlessRestApi} ${Worker.Alias} ${WorkerRole} ${ShelfBucket.Arn} ${Shelf.Bucket}"}
+  Added: {Value: !Sub "${Worker.Alias} ${WorkerRole} ${ShelfBucket.Arn} ${Shelf.Bucket}"}
   NotAdded: {Value: !Ref Other}  # cfn-undefined-reference
 ---
 Transform:  # wrong-type
@@ -27,3 +27,15 @@ Resources:
 Transform: Count  # cfn-not-checked?
 Resources:
   Jobs: {Type: AWS::SQS::Queue, Count: 3}  # unknown-field?
+---
+Transform: null  # wrong-type
+Resources:
+  Jobs: {Type: AWS::SQS::Queue, Count: 3}  # unknown-field
+---
+Transform:
+  - AWS::Serverless-2016-10-13  # cfn-unknown-transform
+  - AWS::Serverless  # cfn-unknown-transform
+  - AWS::LanguageExtension  # cfn-unknown-transform
+Resources:
+  Table: {Type: AWS::Serverless::SimpleTable, Count: 3}  # unknown-field
+  Shelf: {Type: Shop::Store::Shelf::MODULE, UpdatePolicy: {}}  # cfn-not-checked? cfn-module

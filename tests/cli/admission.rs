@@ -157,5 +157,5 @@ fn a_policy_does_not_multiply_the_defaults_of_a_crd() {
     );
     let widget = format!("{WIDGET}spec: {{size: 1, deep: {{}}}}\n");
     let project = Project::with(&[("crd.yaml", &crd), ("rules.yaml", &rules), ("a.yaml", &widget)]);
-    project.run("a.yaml --crd crd.yaml --rules rules.yaml").expect(1, "refused").expect(1, "partly-checked");
+    project.run("a.yaml --crd crd.yaml --rules rules.yaml").expect(1, "refused").expect(1, "too large to store");
 }

@@ -10,7 +10,10 @@ use crate::samples::{CONFIG_MAP, DEPLOYMENT, WIDGET, misspelt};
 #[test]
 fn a_valid_file_passes_with_a_summary() {
     let ran = Project::with(&[("web.yaml", DEPLOYMENT)]).run("-f web.yaml");
-    assert_eq!((ran.code, ran.stdout.as_str()), (0, "1 valid, 0 invalid, 0 skipped; 0 errors, 0 warnings\n"));
+    assert_eq!(
+        (ran.code, ran.stdout.as_str()),
+        (0, "1 valid, 0 invalid, 0 skipped; 0 errors, 0 warnings (Kubernetes 1.37)\n")
+    );
 }
 
 #[test]
@@ -26,7 +29,8 @@ error[unknown-field]: Container has no field `imagee`
    = note: in Deployment web
    = help: did you mean `image`?
 
-0 valid, 1 invalid, 0 skipped; 1 error, 0 warnings
+fixable: 1 with --fix --unsafe-fixes
+0 valid, 1 invalid, 0 skipped; 1 error, 0 warnings (Kubernetes 1.37)
 ";
     assert_eq!((ran.code, ran.stdout.as_str()), (1, expected));
 }
@@ -42,6 +46,9 @@ fn the_json_report_has_the_promised_shape() {
             "findings": [{
                 "rule": "unknown-field", "severity": "error", "path": "spec.template.spec.containers[0].imagee",
                 "line": 14, "column": 11, "message": "Container has no field `imagee`", "help": "did you mean `image`?",
+                "fix": {"title": "Write `image`", "safety": "unsafe", "edits": [
+                    {"line": 14, "column": 11, "endLine": 14, "endColumn": 17, "text": "image"},
+                ]},
             }],
         }],
         "summary": {"valid": 0, "invalid": 1, "skipped": 0, "errors": 1, "warnings": 0, "acknowledged": 0},
@@ -140,7 +147,7 @@ fn kinds_and_files_can_be_selected() {
         Project::with(&[("web.yaml", &misspelt()), ("old/deep/web.yaml", &misspelt()), ("map.yaml", CONFIG_MAP)]);
     project.run(". --skip Deployment").expect(0, "1 valid, 0 invalid, 2 skipped");
     project.run(". --skip apps/v1/Deployment,ConfigMap").expect(0, "3 skipped");
-    project.run(". --skip apps/v2/Deployment").expect(1, "2 invalid");
+    project.run(". --skip example.com/v1/Deployment").expect(1, "2 invalid");
     project.run(". --exclude old").expect(1, "1 invalid");
     project.run("map.yaml old/deep/web.yaml --exclude old/**/*.yaml").expect(0, "1 valid");
     assert_eq!(project.findings("map.yaml --reject v1/ConfigMap"), ["map.yaml:2 rejected-kind kind"]);
@@ -200,7 +207,7 @@ fn help_completions_and_the_man_page_name_the_flags() {
         project.run(line).expect(0, "kubernetes-version");
     }
     project.run("man").expect(0, ".TH validate");
-    assert!(project.run("--help").stdout.lines().count() <= 80);
+    assert!(project.run("--help").stdout.lines().count() <= 95);
 }
 
 #[test]

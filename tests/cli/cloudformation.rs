@@ -65,10 +65,74 @@ Resources:
 }
 
 #[test]
-fn what_sam_rewrites_is_skipped() {
-    let template = "Transform: AWS::Serverless-2016-10-31\nResources:\n  Table: {Type: AWS::Serverless::SimpleTable}\n";
+fn what_sam_rewrites_is_checked_and_a_module_is_skipped() {
+    let template = "Transform: AWS::Serverless-2016-10-31\nResources:\n  Table: {Type: AWS::Serverless::SimpleTable}\n  \
+                    Shelf: {Type: Shop::Store::Shelf::MODULE}\n";
     assert_eq!(
         entries(&Project::with(&[("t.yaml", template)]), "t.yaml"),
-        ["AWS::Serverless::SimpleTable Table skipped"]
+        ["AWS::Serverless::SimpleTable Table valid", "Shop::Store::Shelf::MODULE Shelf skipped"]
     );
+}
+
+#[test]
+fn a_near_miss_of_a_type_is_no_missing_schema() {
+    let status = |name: &str| {
+        let template = format!("Resources: {{A: {{Type: '{name}'}}}}");
+        Project::with(&[("t.yaml", &template)]).run("t.yaml --ignore-missing-schemas").code
+    };
+    assert_eq!(
+        ["AWS::S3::Bukcet", "aws::s3::bucket", "AWS::S3::BucketV2", "AWS::Novel::Thing"].map(status),
+        [1, 1, 0, 0]
+    );
+}
+
+#[test]
+fn a_nested_stack_fits_its_template() {
+    let parent = "\
+Resources:
+  Queues:
+    Type: AWS::CloudFormation::Stack
+    Properties:
+      TemplateURL: parts/queues.yaml
+      Parameters: {Dealy: 5}
+  Lost: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: lost.yaml}}
+Outputs:
+  Found: {Value: !GetAtt Queues.Outputs.Url}
+  Missed: {Value: !GetAtt Queues.Outputs.Arn}
+";
+    let nested = "Parameters: {Delay: {Type: Number}, Name: {Type: String}, Stage: {Type: String, Default: dev}}\n\
+                  Resources: {Jobs: {Type: AWS::SQS::Queue}}\nOutputs: {Url: {Value: !Ref Jobs}}\n";
+    let project = Project::with(&[("t.yaml", parent), ("parts/queues.yaml", nested)]);
+    assert_eq!(
+        project.findings("t.yaml"),
+        [
+            "t.yaml:10 cfn-nested-stack Outputs.Missed.Value",
+            "t.yaml:6 cfn-nested-stack Resources.Queues.Properties.Parameters",
+            "t.yaml:6 cfn-nested-stack Resources.Queues.Properties.Parameters.Dealy",
+            "t.yaml:7 cfn-not-checked Resources.Lost.Properties.TemplateURL",
+        ]
+    );
+    project.run("t.yaml").expect(1, "needs a value for `Name`\n");
+}
+
+#[test]
+#[cfg(feature = "guard")]
+fn guard_sees_a_template_as_it_is_written_and_reports_at_the_resource() {
+    let rules = "rule NAMED_DELAY { Resources.*[ Type == 'AWS::SQS::Queue' ].Properties.DelaySeconds.Ref == 'Wait' }";
+    let project = Project::with(&[
+        ("t.yaml", TEMPLATE),
+        ("rules/queues.guard", rules),
+        ("rules/tests/queues_tests.yml", "- name: a"),
+    ]);
+    assert_eq!(
+        entries(&project, "t.yaml --rules rules"),
+        ["AWS::SQS::Queue Jobs invalid", "AWS::SNS::Topic Alerts valid"]
+    );
+    assert_eq!(
+        project.findings("t.yaml --rules rules --set Delay=1"),
+        ["t.yaml:7 NAMED_DELAY Resources.Jobs.Properties.DelaySeconds"]
+    );
+    project
+        .write("t.yaml", TEMPLATE.replace("!Ref Delay", "!Ref Delay # validate: ignore NAMED_DELAY -- an old stack"));
+    project.run("t.yaml --rules rules --set Delay=1").expect(0, "1 acknowledged");
 }

@@ -94,8 +94,7 @@ fn a_rule_that_cannot_be_evaluated_is_a_warning() {
 fn says_which_of_two_definitions_is_used() {
     let looser = CRD.replace("default: 10", "default: 20");
     let project = Project::with(&[("a.yaml", &looser), ("b.yaml", CRD), ("w.yaml", TOO_LARGE)]);
-    project.run("a.yaml b.yaml w.yaml").expect(0, "another definition at a.yaml:1");
-    project.run("w.yaml --crd a.yaml --crd b.yaml").expect(0, "another definition at a.yaml:1");
+    project.run("b.yaml w.yaml --crd a.yaml").expect(0, "another definition at a.yaml:1, and that one is used");
 }
 
 #[test]
@@ -127,6 +126,7 @@ fn finds_a_schema_by_a_template_or_in_a_folder() {
 }
 
 #[test]
+#[cfg(feature = "network")]
 fn a_failed_download_is_not_a_missing_schema() {
     let project =
         Project::with(&[("w.yaml", TOO_LARGE), ("ns.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}")]);
@@ -138,6 +138,7 @@ fn a_failed_download_is_not_a_missing_schema() {
 }
 
 #[test]
+#[cfg(feature = "network")]
 fn offline_answers_from_an_earlier_run() {
     let project = Project::with(&[("w.yaml", TOO_LARGE)]);
     let line = format!("w.yaml --schema-location {}/w.json", serve("200 OK", SCHEMA));
@@ -147,6 +148,7 @@ fn offline_answers_from_an_earlier_run() {
 }
 
 #[test]
+#[cfg(feature = "network")]
 fn downloads_go_through_the_proxy_of_their_scheme() {
     let project = Project::with(&[("w.yaml", TOO_LARGE)]);
     let (location, proxy) = (format!("{}/w.json", serve("403 Forbidden", "")), serve("200 OK", SCHEMA));
@@ -197,4 +199,20 @@ fn a_catalogue_has_a_folder_for_each_patch_release_and_no_say_in_metadata() {
     let project = Project::with(&[("w.yaml", &widget), ("c/v1.33.4-standalone/widget-example-v1.json", SCHEMA)]);
     let findings = project.findings("w.yaml --schema-location c --kubernetes-version 1.33.4");
     assert_eq!(findings, ["w.yaml:3 unknown-field metadata.lables", "w.yaml:5 schema-range spec.size"]);
+}
+
+#[test]
+fn a_crd_is_usable_with_whatever_the_server_takes() {
+    for keywords in ["x-kubernetes-preserve-unknown-fields: true, items: true", r"type: string, pattern: '\p{Letter}'"]
+    {
+        let crd = CRD.replace(
+            "size: {type: integer}",
+            &format!("size: {{type: integer}}\n                note: {{{keywords}}}"),
+        );
+        let project = Project::with(&[("crd.yaml", &crd), ("w.yaml", TOO_LARGE)]);
+        project.run("w.yaml --crd crd.yaml").expect(1, "validation-rule");
+        let older = if keywords.contains("Letter") { 1 } else { 0 };
+        project.run("crd.yaml --kubernetes-version 1.33").expect(older, "valid");
+        project.run("crd.yaml --kubernetes-version 1.34").expect(0, "1 valid");
+    }
 }

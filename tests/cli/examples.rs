@@ -2,6 +2,7 @@
 
 use crate::harness::Project;
 
+#[derive(Clone)]
 pub struct Example {
     pub rule: String,
     pub is_error: bool,
@@ -11,6 +12,11 @@ pub struct Example {
 }
 
 impl Example {
+    /// Its files, if it has several. A line `//- PATH` starts each.
+    pub fn files(&self) -> Vec<(&str, &str)> {
+        self.text.split("//- ").skip(1).filter_map(|file| file.split_once('\n')).collect()
+    }
+
     pub fn needs_cluster(&self) -> bool {
         self.flags.contains("--dry-run")
     }
@@ -29,4 +35,19 @@ pub fn all() -> Vec<Example> {
     let examples: Vec<_> = project.run("explain").stdout.lines().map(example).collect();
     assert!(examples.len() > 100);
     examples
+}
+
+/// Examples with the edit that makes them right.
+pub fn neighbours() -> Vec<Example> {
+    let examples = all();
+    let neighbour = |row: &str| {
+        let row = row.replace("\\n", "\n");
+        let mut columns = row.split('\t');
+        let [rule, old, new] = [(); 3].map(|()| columns.next().unwrap_or_default());
+        let example = examples.iter().find(|example| example.rule == rule).unwrap_or_else(|| panic!("no rule {rule}"));
+        assert_eq!(example.text.matches(old).count(), 1, "{rule}: {old}");
+        Example { text: example.text.replace(old, new), ..example.clone() }
+    };
+    let rows = include_str!("../../testdata/neighbours.tsv").lines().filter(|row| !row.starts_with('#'));
+    rows.filter(|row| cfg!(feature = "cloudformation") || !row.starts_with("cfn-")).map(neighbour).collect()
 }

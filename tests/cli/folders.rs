@@ -22,15 +22,45 @@ fn a_gitignore_counts_only_within_its_repository() {
             .collect()
     };
     assert_eq!(files("repo"), ["new-web", "web"]);
-    assert_eq!(files("repo/apps"), ["new-web", "web"]);
     assert_eq!(files("repo --no-gitignore"), ["new-api", "new-web", "old", "web"]);
+    project.run("repo").expect(1, "not checked: 2 × ignored by git (repo/apps/new-api.yaml, repo/apps/old.yaml)");
     project.run(".").expect(2, "--no-gitignore");
+}
+
+#[test]
+fn a_gitignore_hides_neither_what_git_tracks_nor_the_files_of_a_named_folder() {
+    let project = Project::with(&[("out/tracked.yaml", "kind: [\n")]);
+    project.git("init");
+    project.git("add out");
+    project.write(".gitignore", "out/\n*.gen.yaml\nnode_modules\n");
+    for name in ["out/deep/a.yaml", "apps/a.gen.yaml", "apps/node_modules/a.yaml"] {
+        project.write(name, "kind: [\n");
+    }
+    assert_eq!(project.findings("."), ["./out/tracked.yaml:1 syntax"]);
+    assert_eq!(project.findings("out"), ["out/deep/a.yaml:1 syntax", "out/tracked.yaml:1 syntax"]);
+    assert_eq!(project.findings("apps"), ["apps/a.gen.yaml:1 syntax"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_followed_once_and_only_within_the_repository() {
+    let (project, elsewhere) =
+        (Project::with(&[("shared/map.yaml", CONFIG_MAP), ("apps/README", "")]), Project::with(&[]));
+    project.git("init");
+    for (target, link) in
+        [("../shared".as_ref(), "apps/a"), ("../shared".as_ref(), "apps/b"), (elsewhere.path(), "apps/c")]
+    {
+        std::os::unix::fs::symlink(target, project.path().join(link)).unwrap();
+    }
+    for named in ["apps", "."] {
+        project.run(named).expect(0, "1 valid").expect(0, "1 × a link to a folder outside the repository");
+    }
 }
 
 #[test]
 fn files_and_folders_come_in_the_order_of_their_names() {
     let names = ["a.yaml", "b/a.yaml", "b/c/d.yaml", "b/e.yaml", "c.JSON", "d/a.yml"];
-    let project = Project::with(&names.map(|name| (name, "a: [\n")));
+    let project = Project::with(&names.map(|name| (name, "kind: [\n")));
     assert_eq!(project.findings(". --jobs 3"), names.map(|name| format!("./{name}:1 syntax")));
 }
 

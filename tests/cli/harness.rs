@@ -22,6 +22,16 @@ impl Project {
         project
     }
 
+    /// A folder of this checkout, away from the CRDs and targets around it.
+    pub fn copy_of(folder: &str) -> Self {
+        let (project, folder) = (Self::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        let found = ignore::WalkBuilder::new(&folder).standard_filters(false).build().map(|it| it.unwrap().into_path());
+        for file in found.filter(|path| path.is_file()) {
+            project.write(file.strip_prefix(&folder).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
+        }
+        project
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }
@@ -32,11 +42,35 @@ impl Project {
         std::fs::write(path, content).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    /// Runs git here, with the arguments in `line` and none of the user's settings.
+    #[track_caller]
+    pub fn git(&self, line: &str) {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(line.split_whitespace());
+        git.current_dir(self.path()).env("GIT_CONFIG_GLOBAL", self.path().join("no-settings"));
+        Ran::of(&mut git, b"").expect(0, "");
+    }
+
+    pub fn commit(&self) {
+        self.git("add --all");
+        self.git("commit --message=change");
+    }
+
     /// `validate` in this folder, with a cache of its own and no way to reach the user's cluster.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_validate"));
         command.args(arguments).current_dir(self.path());
         command.env("XDG_CACHE_HOME", self.path().join(".cache")).env("KUBECONFIG", self.path().join("no-kubeconfig"));
+        command.env("XDG_CONFIG_HOME", self.path().join(".config"));
+        for proxy in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+            command.env_remove(proxy).env_remove(proxy.to_uppercase());
+        }
+        // Nothing listens there, so a pull that falls back on the public catalogues stays on loopback.
+        command.env("HTTPS_PROXY", "http://127.0.0.1:1");
         command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
         command
     }

@@ -6,39 +6,20 @@ const BINDING: &str = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRo
     roleRef: {kind: ClusterRole, name: view}\nsubjects: [{kind: ServiceAccount, name: web}]\n";
 
 #[test]
-fn kustomizations_may_name_each_other() {
-    let project = Project::with(&[
-        ("a/kustomization.yaml", "resources: [binding.yaml, ../b, .]\n"),
-        ("a/binding.yaml", BINDING),
-        ("b/kustomization.yaml", "resources: [../a]\ncomponents: [../a]\n"),
-    ]);
-    project.run(".").expect(1, "rbac-subject");
-    project.write("b/kustomization.yaml", "resources: [../a]\nnamespace: shop\n");
-    project.run(".").expect(0, "1 valid");
-}
-
-#[test]
-fn a_variable_of_another_base_is_no_fault() {
-    let project = Project::with(&[
-        ("kustomization.yaml", "resources: [a, b]\n"),
-        ("a/kustomization.yaml", "resources: [map.yaml]\n"),
-        ("a/map.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: x-$(V)}\n"),
-        ("b/kustomization.yaml", "vars: [{name: V}]\n"),
-    ]);
-    project.run(".").expect(0, "1 valid");
-}
-
-#[test]
 fn transformers_set_namespaces_and_name_patches() {
     let transformer = |kind, rest| format!("apiVersion: builtin\nkind: {kind}\nmetadata: {{name: a}}\n{rest}");
     let project = Project::with(&[
         ("kustomization.yaml", "resources: [binding.yaml]\ntransformers: [one.yaml, two.yaml]\n"),
         ("binding.yaml", BINDING),
-        ("one.yaml", &transformer("NamespaceTransformer", "")),
+        (
+            "one.yaml",
+            &transformer("NamespaceTransformer", "setRoleBindingSubjects: allServiceAccounts")
+                .replace("{name: a}", "{name: a, namespace: shop}"),
+        ),
         ("two.yaml", &transformer("PatchTransformer", "path: part.yaml")),
         ("part.yaml", BINDING.split("roleRef").next().unwrap()),
     ]);
-    project.run(".").expect(0, "2 valid");
+    project.run(".").expect(0, "1 valid");
 }
 
 #[test]

@@ -91,8 +91,12 @@ fn the_examples_of_the_configuration_page_work() {
 
 #[test]
 fn the_readme_shows_real_output() {
-    let ran =
-        crate::harness::Ran::of(Project::with(&[]).command(&["-f", "testdata/web.yaml"]).current_dir(root()), b"");
+    let shop = root().join("testdata/shop");
+    let project = Project::with(&[]);
+    files_in("testdata/shop", "yaml")
+        .iter()
+        .for_each(|(path, text)| project.write(path.strip_prefix(&shop).unwrap().to_str().unwrap(), text));
+    let ran = project.run(".");
     let picture = page("docs/output.svg").replace("&gt;", ">").replace("&lt;", "<").replace("&amp;", "&");
     let shown = Regex::new("<[a-z/][^>]*>").unwrap().replace_all(&picture, "").into_owned();
     assert_eq!(ran.code, 1);

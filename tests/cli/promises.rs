@@ -34,15 +34,29 @@ fn flags_tasks_and_formats_stay() {
     let project = Project::with(&[]);
     let help = project.run("--help").stdout;
     assert_kept("flags and tasks", &names_in(help.split("Examples:").next().unwrap()));
+    let of_tasks = ["pull", "render"].map(|task| names_in(&project.run(&format!("{task} --help")).stdout));
+    assert_kept("flags of tasks", &of_tasks.join(" "));
     assert_kept("formats", &project.run("--report none=file").stderr);
 }
 
 #[test]
+#[cfg(feature = "cloudformation")]
 fn the_fields_of_the_json_report_stay() {
     let beta = "apiVersion: flowcontrol.apiserver.k8s.io/v1beta3\nkind: FlowSchema\nmetadata: {name: a}\n";
     let rendered =
         format!("# Source: a.yaml\n# validate: ignore unknown-field -- known\n{}kind: Deployment\n", misspelt());
-    let project = Project::with(&[("a.yaml", &rendered), ("b.yaml", beta), ("c.yaml", CONFIG_MAP)]);
+    let project = crate::samples::overlaid();
+    let construct = "Resources: {Q: {Type: 'AWS::SQS::Queue', Metadata: {'aws:cdk:path': Shop/Queue}}}";
+    let remote = "resources: [https://example.com/a.yaml]";
+    for (name, text) in [
+        ("a.yaml", &*rendered),
+        ("b.yaml", beta),
+        ("c.yaml", CONFIG_MAP),
+        ("t.yaml", construct),
+        ("r/kustomization.yaml", remote),
+    ] {
+        project.write(name, text);
+    }
     let report = project.run(". absent.yaml -o json --skip ConfigMap --kubernetes-version 1.31,1.32").stdout;
     let keys: Vec<_> = report.split("\":").filter_map(|before| before.rsplit('"').next()).collect();
     assert_kept("json", &keys.join(" "));
@@ -89,4 +103,26 @@ fn the_library_keeps_its_signatures() {
         ("a[0]".into(), 1_usize, 5_usize)
     );
     assert!(KubernetesVersion::all().any(|version| version.minor() == 29_u32));
+}
+
+#[test]
+#[expect(clippy::type_complexity, reason = "the signatures are what is tested")]
+fn the_workspace_keeps_its_signatures() {
+    type Builder = WorkspaceBuilder;
+    let _: (fn(Builder, Options) -> Builder, fn(Builder, Overlay) -> Builder) = (Builder::options, Builder::files);
+    let _: fn(Builder, KindName, NullSchema) -> Builder = Builder::schema;
+    let _: fn(&mut Workspace, Inputs) -> Report = Workspace::check;
+    let _: fn(Workspace, Inputs) -> Report = Workspace::check_once;
+    let _: fn(&mut Workspace, Inputs) -> Rendered = Workspace::render;
+    let _: fn(&mut Workspace, Inputs, Safety) -> Fixed = Workspace::fix;
+    let _: fn(&mut Workspace, String) -> Vec<OwnRule> = Workspace::own_rules;
+    let _: fn(&mut Workspace, String, Position) -> Vec<Completion> = Workspace::complete;
+    let _: fn(&mut Workspace, String, Position) -> Option<FieldDescription> = Workspace::describe;
+    let _: fn(&Workspace, String, Position) -> Vec<Location> = Workspace::definitions;
+    let _: fn(&Pull, String) -> Result<PullReport, OptionsError> = Pull::run;
+    let _: fn(String) -> Result<Initialized, OptionsError> = initialize;
+
+    let inputs = Inputs::new().stream("a.yaml", std::io::Cursor::new(misspelt()));
+    let Fixed { report, files, fixes, .. } = Workspace::builder().build().unwrap().fix(inputs, Safety::Unsafe);
+    assert_eq!((report.summary().valid, files[0].bytes(), fixes), (1, crate::samples::DEPLOYMENT.as_bytes(), 1));
 }

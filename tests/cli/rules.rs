@@ -45,7 +45,7 @@ fn run_examples(page: &str) {
 #[test]
 fn the_examples_in_the_docs_hold() {
     run_examples(include_str!("../../docs/custom-rules.md"));
-    run_examples(include_str!("../../docs/admission-policies.md"));
+    run_examples(include_str!("../../docs/policies.md"));
     run_examples(include_str!("../../docs/relations.md"));
 }
 
@@ -69,10 +69,10 @@ fn a_faulty_rule_file_ends_the_run_with_its_line() {
 }
 
 #[test]
-fn a_path_that_the_kind_lacks_is_a_warning() {
+fn a_path_that_the_kind_lacks_ends_the_run() {
     let project =
         Project::with(&[("rules.yaml", &FEW_REPLICAS.replace("replicas", "replica")), ("web.yaml", DEPLOYMENT)]);
-    project.run("--rules rules.yaml web.yaml").expect(0, "did you mean `replicas`?");
+    project.run("--rules rules.yaml web.yaml").expect(2, "did you mean `replicas`?");
 }
 
 #[test]

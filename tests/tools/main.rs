@@ -1,4 +1,4 @@
-//! Workflows with the real helm, kustomize, pre-commit and actionlint, which must be on `PATH`.
+//! Workflows with the real helm, kustomize, docker-registry, Neovim, openssl, pre-commit and actionlint, which must be on `PATH`.
 //! Run them with `cargo test --test tools -- --ignored`.
 
 #![allow(clippy::unwrap_used, reason = "a failed step fails the test")]
@@ -9,12 +9,20 @@ mod harness;
 #[allow(dead_code, reason = "likewise")]
 #[path = "../cli/samples.rs"]
 mod samples;
+#[allow(dead_code, reason = "likewise")]
+#[path = "../cli/web.rs"]
+mod web;
+
+mod editors;
+mod kustomize;
+mod packages;
+mod pull;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use harness::{Project, Ran};
-use samples::{DEPLOYMENT, PATCH, misspelt, overlaid};
+use samples::{DEPLOYMENT, misspelt};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -44,20 +52,37 @@ fn helm_output_is_checked_and_traced_to_its_template() {
     let render = |flags: &str| tool(project.path(), &format!("helm template shop web {flags}")).stdout;
     project.pipe("", render("")).expect(0, "0 errors, 0 warnings");
     project.pipe("", render("--set service.type=nodePort")).expect(1, "rendered from web/templates/service.yaml");
-    project.pipe("", render("--no-such-flag")).expect(2, "did the command before the pipe fail?");
+    project.pipe("", render("--no-such-flag")).expect(2, "did the command that writes it fail?");
 }
 
 #[test]
-#[ignore = "needs kustomize"]
-fn a_kustomization_is_rendered_and_checked_in_full() {
-    let project = overlaid();
-    project.run("-k prod").expect(0, "3 valid, 0 invalid");
-    project.run("-k base").expect(1, "base (rendered):");
-    project.write("prod/web.yaml", PATCH.replace("name: data", "name: date"));
-    project.run("-k prod").expect(1, "did you mean `date`?");
-    project.write("prod/kustomization.yaml", "resources: [gone.yaml]\n");
-    project.run("-k prod").expect(2, "could not render prod");
-    Ran::of(project.command(&["-k", "base"]).env("PATH", ""), b"").expect(2, "neither is on PATH");
+#[ignore = "needs helm"]
+fn a_chart_that_nothing_deploys_may_be_given_more_values() {
+    let application = |helm: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: shop}}\nspec:\n  destination: {{namespace: a}}\n  \
+             source:\n    repoURL: https://git.example/shop\n    path: shop\n    helm:\n      {helm}\n"
+        )
+    };
+    let project = Project::with(&[
+        ("start/Chart.yaml", "apiVersion: v2\nname: start\nversion: 1.0.0\n"),
+        ("start/values.yaml", "stage:\n"),
+        ("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"),
+        (
+            "shop/templates/a.yaml",
+            "{apiVersion: v1, kind: Namespace, metadata: {name: {{ required \"no stage\" .Values.stage }} }}",
+        ),
+    ]);
+    project.git("init");
+    for (helm, code) in [
+        ("valueFiles: ['values-{{ .Values.stage }}.yaml']", 0),
+        ("values: |\n        {{- toYaml .Values | nindent 8 }}", 0),
+        ("valueFiles: [values-.yaml]", 1),
+        ("values: 'other: 1'", 1),
+    ] {
+        project.write("start/templates/shop.yaml", application(helm));
+        project.run(". --ignore-missing-schemas").expect(code, "");
+    }
 }
 
 fn hook_checks_changed_manifests(hook: &str) {

@@ -6,13 +6,13 @@ mod matching;
 mod policy;
 mod webhook;
 
-use super::Check;
+use crate::cursor::Cursor;
 use crate::finding::Rule;
 
 pub(super) static RULES: &[&[&Rule]] =
     &[super::expression::RULES, api_service::RULES, binding::RULES, matching::RULES, webhook::RULES];
 
-pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
+pub(super) fn check_for(api_version: &str, kind: &str) -> Option<fn(Cursor<'_>)> {
     Some(match (api_version.split_once('/')?.0, kind) {
         ("apiregistration.k8s.io", "APIService") => api_service::api_service,
         ("admissionregistration.k8s.io", _) => match kind {

@@ -5,8 +5,10 @@ use crate::builtin::expression::{compiled, expression};
 use crate::cel::{self, Environment, Type};
 use crate::cursor::{Cursor, unique};
 use crate::format::{Flaw, name};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped};
-use crate::meta::{TOO_LONG, TOO_MANY, VALUE_FORMAT};
+use crate::meta::{
+    self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY,
+    VALUE_FORMAT,
+};
 
 pub(super) fn validating_policy(object: Cursor<'_>) {
     let environment = policy(object, matching::OPERATIONS);

@@ -2,46 +2,45 @@
 
 mod authorization;
 mod certificates;
-mod common;
 mod coordination;
 mod core;
+mod deprecations;
 mod discovery;
 mod events;
 mod flowcontrol;
 mod networking;
+mod ports_and_addresses;
 mod rbac;
 mod storage;
 mod storage_version;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::certificates::signer_name;
-pub(crate) use self::common::{claim_template_metadata, csi_driver_name};
-pub(crate) use self::core::claim::claim_spec;
 use self::core::{binding, claim, config, endpoints, namespace, node, service, volume};
-use super::Check;
+use crate::cursor::Cursor;
 use crate::finding::Rule;
-use crate::meta::Scoped;
+use crate::meta::{self, Scoped};
 
 pub(super) static RULES: &[&[&Rule]] = &[
-    common::RULES,
+    deprecations::RULES,
+    ports_and_addresses::RULES,
     service::RULES,
+    self::core::service_type::RULES,
     self::core::service_addresses::RULES,
     self::core::service_ports::RULES,
     config::RULES,
-    claim::RULES,
-    volume::RULES,
+    self::core::volume_sources::RULES,
     events::RULES,
     networking::ingress::RULES,
     networking::policy::RULES,
     rbac::RULES,
-    flowcontrol::RULES,
+    flowcontrol::mandatory::RULES,
     flowcontrol::priority_level::RULES,
     certificates::RULES,
 ];
 
 /// Every version of a group has the same rules.
-pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
+pub(super) fn check_for(api_version: &str, kind: &str) -> Option<fn(Cursor<'_>)> {
     let group = api_version.split_once('/').map_or("", |(group, _)| group);
     Some(match (group, kind) {
         ("", "Binding") => binding::binding,
@@ -88,7 +87,7 @@ pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
         ("internal.apiserver.k8s.io", "StorageVersion") => storage_version::storage_version,
         // Of these kinds, only the metadata is checked.
         ("lifecycle.k8s.io", _) | ("scheduling.k8s.io", "Workload" | "PodGroup" | "CompositePodGroup") => {
-            |object| common::named(object, Scoped::Namespaced)
+            |object| meta::dns_named(object, Scoped::Namespaced)
         }
         _ => return None,
     })

@@ -1,9 +1,8 @@
 //! StorageVersion and StorageVersionMigration: the versions in which resources are stored.
 
-use super::common::{named, required};
 use crate::cursor::Cursor;
 use crate::format::{Flaw, name};
-use crate::meta::{self, OBJECT_NAME, Scoped};
+use crate::meta::{self, OBJECT_NAME, Scoped, dns_named, required};
 
 pub(super) fn storage_version(object: Cursor<'_>) {
     let metadata = object.field("metadata");
@@ -24,7 +23,7 @@ fn group_and_resource(text: &str) -> Result<(), Flaw> {
 }
 
 pub(super) fn migration(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let resource = object.field("spec").field("resource");
     required(resource, "resource");
     if object.field("apiVersion").is("storagemigration.k8s.io/v1alpha1") {

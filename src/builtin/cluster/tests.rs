@@ -1,4 +1,4 @@
-use crate::builtin::cases::{self, Case};
+use crate::cases::{self, Case};
 use crate::cursor::Scope;
 use crate::document::parse_all;
 use crate::finding::Finding;

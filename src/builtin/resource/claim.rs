@@ -1,12 +1,16 @@
 //! ResourceClaim and ResourceClaimTemplate.
 
-use super::{ADMIN_ACCESS, ALTERNATIVE_REQUESTS, Layout, class, names, taint};
-use crate::builtin::cluster::claim_template_metadata;
+use super::layout::ApiLayout;
+use super::{class, names, taint};
+use crate::builtin::volume_claim::claim_template_metadata;
 use crate::cursor::{Cursor, NameSet, unique};
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE};
-use crate::meta::{REQUIRED, Scoped, TOO_MANY, example};
+use crate::gate::Gate;
+use crate::meta::{
+    self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped,
+    TOO_MANY, example,
+};
 use crate::wording::quote;
 
 rules! {
@@ -32,17 +36,17 @@ rules! {
 
 pub(super) fn resource_claim(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), name::dns_subdomain, Scoped::Namespaced);
-    device_claim(object.field("spec").field("devices"), Layout::of(object));
+    device_claim(object.field("spec").field("devices"), ApiLayout::of(object));
 }
 
 pub(super) fn resource_claim_template(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), name::dns_subdomain, Scoped::Namespaced);
     let spec = object.field("spec");
     claim_template_metadata(spec.field("metadata"));
-    device_claim(spec.field("spec").field("devices"), Layout::of(object));
+    device_claim(spec.field("spec").field("devices"), ApiLayout::of(object));
 }
 
-fn device_claim(claim: Cursor<'_>, layout: Layout) {
+fn device_claim(claim: Cursor<'_>, layout: ApiLayout) {
     let requests = claim.field("requests").max_items(32, &TOO_MANY);
     named_items(requests).for_each(|request| device_request(request, layout));
 
@@ -66,22 +70,22 @@ pub(super) fn named_items(list: Cursor<'_>) -> impl Iterator<Item = Cursor<'_>> 
     list.items()
 }
 
-fn device_request(request: Cursor<'_>, layout: Layout) {
-    let alternatives = request.field("firstAvailable").nonzero().since(ALTERNATIVE_REQUESTS);
+fn device_request(request: Cursor<'_>, layout: ApiLayout) {
+    let alternatives = request.field("firstAvailable").nonzero().behind(Gate::DRAPrioritizedList);
     let (exact, sign_of_exact) = match layout {
-        Layout::Early => (request, request.field("deviceClassName").nonzero()),
-        Layout::Current => (request.field("exactly"), request.field("exactly")),
+        ApiLayout::Early => (request, request.field("deviceClassName").nonzero()),
+        ApiLayout::Current => (request.field("exactly"), request.field("exactly")),
     };
     request.exactly_one_of(&[sign_of_exact, alternatives], &EXCLUSIVE_FIELDS);
     named_items(alternatives.max_items(8, &TOO_MANY)).for_each(wanted_devices);
     if sign_of_exact.is_present() {
         wanted_devices(exact);
-        exact.field("adminAccess").nonzero().since(ADMIN_ACCESS).if_present(|access| {
+        exact.field("adminAccess").nonzero().behind(Gate::DRAAdminAccess).if_present(|access| {
             access
                 .report(&NEEDS_ADMIN_NAMESPACE, "the server refuses `adminAccess` unless the namespace allows it")
                 .help("label the namespace with `resource.kubernetes.io/admin-access: \"true\"`");
         });
-    } else if layout == Layout::Early && alternatives.is_present() {
+    } else if layout == ApiLayout::Early && alternatives.is_present() {
         for field in ["selectors", "allocationMode", "count", "tolerations", "capacity"] {
             request.field(field).nonzero().forbidden("together with `firstAvailable`", &FORBIDDEN_FIELD);
         }

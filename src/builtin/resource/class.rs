@@ -1,11 +1,12 @@
 //! DeviceClass, and the selectors and configuration that claims have too.
 
-use super::{EXTENDED_RESOURCES, names};
+use super::names;
 use crate::builtin::expression::expression;
 use crate::cel::{Environment, Type};
 use crate::cursor::Cursor;
 use crate::document::ValueKind;
 use crate::format::name;
+use crate::gate::Gate;
 use crate::meta::{self, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY, VALUE_FORMAT};
 
 const LONGEST_EXPRESSION: usize = 10 * 1024;
@@ -17,7 +18,7 @@ pub(super) fn device_class(object: Cursor<'_>) {
     selectors(spec.field("selectors"));
     spec.field("config").max_items(32, &TOO_MANY).items().for_each(configuration);
 
-    let resource = spec.field("extendedResourceName").since(EXTENDED_RESOURCES);
+    let resource = spec.field("extendedResourceName").behind(Gate::DRAExtendedResource);
     let resource = resource.conforms(name::qualified_name, &NAME_FORMAT);
     let is_extended =
         |name: &str| name.contains('/') && !name.contains("kubernetes.io/") && !name.starts_with("requests.");

@@ -1,13 +1,16 @@
 //! One device of a ResourceSlice.
 
-use super::slice::node_selection;
-use super::{BINDING_CONDITIONS, CONSUMABLE_CAPACITY, LIST_ATTRIBUTES, Layout, PARTITIONS, TAINTS, names, taint};
+use super::layout::ApiLayout;
+use super::{names, taint};
 use crate::cursor::{Cursor, unique};
 use crate::format::{name, semver};
-use crate::meta::{DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED};
-use crate::meta::{TOO_LONG, TOO_MANY, VALUE_FORMAT};
+use crate::gate::Gate;
+use crate::meta::{
+    self, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, TOO_MANY,
+    VALUE_FORMAT,
+};
 
-pub(super) fn device(device: Cursor<'_>, per_device_nodes: Cursor<'_>, layout: Layout) {
+pub(super) fn device(device: Cursor<'_>, per_device_nodes: Cursor<'_>, layout: ApiLayout) {
     let (attributes, capacities) = (device.field("attributes"), device.field("capacity"));
     let count = attributes.len() + capacities.len();
     device.fail_if(count > 32, &TOO_MANY, || {
@@ -17,19 +20,22 @@ pub(super) fn device(device: Cursor<'_>, per_device_nodes: Cursor<'_>, layout: L
         name.conforms(names::attribute, &NAME_FORMAT);
     }
     attributes.entries().for_each(|(_, value)| attribute(value));
-    for (_, capacity) in capacities.since(CONSUMABLE_CAPACITY).entries() {
+    for (_, capacity) in capacities.behind(Gate::DRAConsumableCapacity).entries() {
         request_policy(capacity, device.field("allowMultipleAllocations"));
     }
 
-    device.field("taints").since(TAINTS).max_items(16, &TOO_MANY).items().for_each(taint::taint);
-    counter_consumption(device.field("consumesCounters").since(PARTITIONS));
-    device.since(BINDING_CONDITIONS).if_present(binding_conditions);
+    device.field("taints").behind(Gate::DRADeviceTaints).max_items(16, &TOO_MANY).items().for_each(taint::taint);
+    counter_consumption(device.field("consumesCounters").behind(Gate::DRAPartitionableDevices));
+    device.behind(Gate::DRADeviceBindingConditions).if_present(binding_conditions);
 
     if per_device_nodes.is_true() {
         device.exactly_one_of(&node_selection(device, layout), &EXCLUSIVE_FIELDS);
     } else if per_device_nodes.is_absent() {
         for field in ["nodeName", "nodeSelector", "allNodes"] {
-            device.field(field).since(PARTITIONS).forbidden("without `perDeviceNodeSelection`", &FORBIDDEN_FIELD);
+            device
+                .field(field)
+                .behind(Gate::DRAPartitionableDevices)
+                .forbidden("without `perDeviceNodeSelection`", &FORBIDDEN_FIELD);
         }
     }
 }
@@ -38,11 +44,11 @@ fn attribute(attribute: Cursor<'_>) {
     let values =
         ["int", "bool", "string", "version", "ints", "bools", "strings", "versions"].map(|of| attribute.field(of));
     attribute.exactly_one_of(
-        if attribute.version_at_least(LIST_ATTRIBUTES) { &values } else { &values[..4] },
+        if attribute.has(Gate::DeviceListAttributes) { &values } else { &values[..4] },
         &EXCLUSIVE_FIELDS,
     );
     attribute.field("string").max_len(64, &TOO_LONG);
-    attribute.field("version").max_len(64, &TOO_LONG).conforms(semver::check, &VALUE_FORMAT);
+    attribute.field("version").max_len(64, &TOO_LONG).conforms(semver::check_syntax, &VALUE_FORMAT);
 }
 
 fn request_policy(capacity: Cursor<'_>, is_shared: Cursor<'_>) {
@@ -104,4 +110,17 @@ fn binding_conditions(device: Cursor<'_>) {
         let conditions = lists.into_iter().flat_map(|list| list.required(&REQUIRED).max_items(4, &TOO_MANY).items());
         unique(conditions.map(|condition| condition.conforms(name::qualified_name, &NAME_FORMAT)), &DUPLICATE_ITEM);
     }
+}
+
+/// Checks the three ways in which a slice or a device names its nodes, and returns them.
+pub(super) fn node_selection(owner: Cursor<'_>, layout: ApiLayout) -> [Cursor<'_>; 3] {
+    let set = |name| if layout == ApiLayout::Early { owner.field(name).nonzero() } else { owner.field(name) };
+    let selector = owner.field("nodeSelector");
+    meta::node_selector(selector);
+    selector.field("nodeSelectorTerms").max_items(1, &TOO_MANY);
+    [set("nodeName").conforms(name::dns_subdomain, &NAME_FORMAT), selector, true_if_set(set("allNodes"))]
+}
+
+pub(super) fn true_if_set(flag: Cursor<'_>) -> Cursor<'_> {
+    flag.must_be(flag.bool() != Some(false), &VALUE_FORMAT, || "`true` or left out".to_owned())
 }

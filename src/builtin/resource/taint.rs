@@ -3,6 +3,7 @@
 use super::{class, names};
 use crate::cursor::Cursor;
 use crate::format::name;
+use crate::gate::Gate;
 use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, LABEL_KEY, LABEL_VALUE, NAME_FORMAT, REQUIRED, Scoped};
 
 pub(super) fn device_taint_rule(object: Cursor<'_>) {
@@ -38,5 +39,5 @@ pub(super) fn tolerations(tolerations: Cursor<'_>) {
 
 fn effect(effect: Cursor<'_>) {
     let effects = ["NoSchedule", "NoExecute", "None"];
-    effect.one_of(if effect.version_at_least(35) { &effects } else { &effects[..2] }, &ALLOWED_VALUE);
+    effect.one_of(if effect.has(Gate::DeviceTaintEffectNone) { &effects } else { &effects[..2] }, &ALLOWED_VALUE);
 }

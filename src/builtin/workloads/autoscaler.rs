@@ -1,12 +1,12 @@
 //! HorizontalPodAutoscaler.
 
-use super::amounts::{RESOURCE_NAME, container_resource};
-use super::fields::{required, required_choice};
+use super::resource_list::{RESOURCE_NAME, container_resource};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain, path_segment};
 use crate::format::quantity::Quantity;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped, required, required_choice};
 
 macro_rules! autoscaler {
     ($target:literal $(, $line:literal)*) => {
@@ -71,23 +71,25 @@ fn any_autoscaler(object: Cursor<'_>) -> Cursor<'_> {
     let lacks_group =
         api_version.str_or("").is_some_and(|text| text.split_once('/').is_none_or(|(group, _)| group.is_empty()));
     let needs_group = target.field("kind").str().is_some_and(|kind| kind != "ReplicationController");
-    api_version.fail_if(lacks_group && needs_group && spec.version_at_least(34), &SCALE_TARGET, || {
-        "the target needs an `apiVersion` with a group, such as `apps/v1`".to_owned()
-    });
+    api_version.fail_if(
+        lacks_group && needs_group && spec.has(Gate::ScaleTargetVersionValidation),
+        &SCALE_TARGET,
+        || "the target needs an `apiVersion` with a group, such as `apps/v1`".to_owned(),
+    );
     spec
 }
 
 fn reference(reference: Cursor<'_>) {
     required(reference, "kind").conforms(path_segment, &NAME_FORMAT);
     required(reference, "name").conforms(path_segment, &NAME_FORMAT);
-    let api_version = reference.field("apiVersion").since(34);
+    let api_version = reference.field("apiVersion").behind(Gate::ScaleTargetVersionValidation);
     api_version.must_be(api_version.str().is_none_or(|text| text.matches('/').count() < 2), &SCALE_TARGET, || {
         "`GROUP/VERSION`".to_owned()
     });
 }
 
 fn replicas(spec: Cursor<'_>, can_measure_without_pods: bool) {
-    let least = if can_measure_without_pods && spec.version_at_least(37) { 0 } else { 1 };
+    let least = if can_measure_without_pods && spec.has(Gate::HPAScaleToZero) { 0 } else { 1 };
     let min = spec.field("minReplicas").at_least(least, &REPLICAS);
     let max = spec.field("maxReplicas").required(&REQUIRED).at_least(1, &REPLICAS);
     if min.int().zip(max.int()).is_some_and(|(min, max)| min > max) {
@@ -151,7 +153,7 @@ fn positive(amount: Cursor<'_>) -> Cursor<'_> {
 fn scaling_rules(rules: Cursor<'_>) {
     rules.field("stabilizationWindowSeconds").within(0..=3600, &RANGE);
     rules.field("selectPolicy").one_of(&["Max", "Min", "Disabled"], &ALLOWED_VALUE);
-    let tolerance = rules.field("tolerance").since(35);
+    let tolerance = rules.field("tolerance").behind(Gate::HPAConfigurableTolerance);
     tolerance
         .must_be(!tolerance.quantity().is_some_and(|value| value.is_negative()), &RANGE, || "0 or more".to_owned());
     // Absent policies get defaults, but an empty list does not.

@@ -1,11 +1,10 @@
 //! RuntimeClass and PriorityClass.
 
-use super::fields::required;
 use super::pod::{PREEMPTION_POLICIES, affinity, resources, tolerations};
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, Scoped};
+use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, Scoped, required};
 
 rules! {
     /// Priorities above one billion, and names that start with `system-`, are kept for the two classes that

@@ -1,13 +1,14 @@
 //! The controllers that keep pods running: Deployment, ReplicaSet, DaemonSet and ReplicationController.
 
-use super::fields::not_negative;
 use super::pod;
-use super::pod_counts::{self, Count};
+use super::pod_counts::{self, PodCount};
 use crate::cursor::Cursor;
 use crate::document::ValueKind;
 use crate::finding::rules;
 use crate::format::name::dns_subdomain;
-use crate::meta::{self, ALLOWED_VALUE, RANGE, REQUIRED, Scoped, VALUE_FORMAT};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, RANGE, REQUIRED, Scoped, VALUE_FORMAT, not_negative};
+use crate::repair;
 use crate::wording::quote;
 
 rules! {
@@ -91,7 +92,7 @@ pub(super) fn known_labels(labels: Cursor<'_>) -> Option<foldhash::HashMap<&str,
 pub(super) fn controller_revision(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), dns_subdomain, Scoped::Namespaced);
     object.field("revision").at_least(0, &RANGE);
-    let data = object.field("data").required(&REQUIRED).since(31);
+    let data = object.field("data").required(&REQUIRED).behind(Gate::ControllerRevisionDataValidation);
     data.must_be(data.node().is_none_or(|node| node.kind() == ValueKind::Object), &VALUE_FORMAT, || {
         "a mapping".to_owned()
     });
@@ -120,7 +121,7 @@ pub(super) fn runs_for_good(pod_spec: Cursor<'_>) {
 
 /// Call this after checking the template, so that a faulty label is not also a mismatch.
 pub(super) fn selector(spec: Cursor<'_>) {
-    let selector = spec.field("selector").required(&REQUIRED);
+    let selector = spec.field("selector").required_with_fix(&REQUIRED, repair::add_selector);
     meta::label_selector(selector);
     if selector.is_present() && meta::is_empty_selector(selector) {
         selector
@@ -160,7 +161,7 @@ fn deployment_strategy(strategy: Cursor<'_>) {
         return;
     }
     let (unavailable, surge) = (rolling.field("maxUnavailable"), rolling.field("maxSurge"));
-    if [pod_counts::share(unavailable), pod_counts::count(surge)] == [Count::Zero; 2] {
+    if [pod_counts::share(unavailable), pod_counts::count(surge)] == [PodCount::Zero; 2] {
         report_standstill(unavailable, surge);
     }
 }
@@ -173,8 +174,8 @@ fn daemon_set_strategy(strategy: Cursor<'_>) {
     let rolling = strategy.field("rollingUpdate");
     let (unavailable, surge) = (rolling.field("maxUnavailable"), rolling.field("maxSurge"));
     match (pod_counts::share(unavailable), pod_counts::share(surge)) {
-        (Count::Zero, Count::Zero | Count::Unset) => report_standstill(unavailable, surge),
-        (Count::Some | Count::Unset, Count::Some) => {
+        (PodCount::Zero, PodCount::Zero | PodCount::Unset) => report_standstill(unavailable, surge),
+        (PodCount::Some | PodCount::Unset, PodCount::Some) => {
             surge
                 .report(&STRATEGY, "a DaemonSet can have a `maxSurge` only when `maxUnavailable` is 0")
                 .help("set `maxUnavailable: 0`; its default is 1")

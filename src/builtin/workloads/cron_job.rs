@@ -1,12 +1,12 @@
 //! CronJob.
 
-use super::fields::{name_and_length, not_negative, required};
-use super::job::{self, JOB_NAME, JOB_SELECTOR, Owner};
+use super::job::{self, JOB_NAME, JOB_SELECTOR};
+use super::job_policies::JobOwner;
 use super::pod;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::cron;
-use crate::meta::ALLOWED_VALUE;
+use crate::meta::{ALLOWED_VALUE, name_and_length, not_negative, required};
 
 macro_rules! cron_job {
     ($($line:literal),*) => {
@@ -40,7 +40,7 @@ pub(super) fn cron_job(object: Cursor<'_>) {
     not_negative(spec, &["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"]);
 
     let job_spec = spec.field("jobTemplate").field("spec");
-    job::job_spec(job_spec, Owner::CronJob);
+    job::job_spec(job_spec, JobOwner::CronJob);
     let selectors = [job_spec.field("selector"), job_spec.field("manualSelector").nonzero()];
     if let Some(field) = selectors.into_iter().find(|field| field.is_present()) {
         field.forbidden("in a CronJob, whose Jobs each get a selector of their own", &JOB_SELECTOR);

@@ -1,12 +1,13 @@
 //! Job, and the job spec that a CronJob embeds.
 
 use super::controllers::{self, RESTART_POLICY, known_labels};
-use super::fields::{name_and_length, not_negative};
-use super::{job_policies, pod};
+use super::job_policies::{self, JobOwner};
+use super::pod;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::domain_prefixed_path;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, REQUIRED, TOO_LONG};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, REQUIRED, TOO_LONG, name_and_length, not_negative};
 
 rules! {
     /// The server makes a Job's selector, and the labels `job-name` and `controller-uid` of its pods. Leave them out,
@@ -37,19 +38,12 @@ const MANY_INDEXES: i64 = 100_000;
 /// The limit on `parallelism` and `maxFailedIndexes` in a Job with more than `MANY_INDEXES`.
 const FEWER_INDEXES: i64 = 10_000;
 
-/// The server fills in defaults and drops gated fields in a Job, but not in a CronJob's template.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Owner {
-    Job,
-    CronJob,
-}
-
 pub(super) fn job(object: Cursor<'_>) {
     let (metadata, spec) = (object.field("metadata"), object.field("spec"));
     let is_manual = spec.field("manualSelector").bool_or(false);
     job_name(metadata, spec, is_manual);
     pod::workload_metadata(metadata);
-    job_spec(spec, Owner::Job);
+    job_spec(spec, JobOwner::Job);
 
     let (selector, template) = (spec.field("selector"), spec.field("template"));
     meta::label_selector(selector);
@@ -62,7 +56,7 @@ pub(super) fn job(object: Cursor<'_>) {
 
 fn job_name(metadata: Cursor<'_>, spec: Cursor<'_>, is_manual: Option<bool>) {
     let Some((name, length)) = name_and_length(metadata) else { return };
-    let last_index = completions(spec, Owner::Job).filter(|count| *count > 0).map(|count| count - 1);
+    let last_index = completions(spec, JobOwner::Job).filter(|count| *count > 0).map(|count| count - 1);
     if let Some(index) = last_index.filter(|_| spec.field("completionMode").is("Indexed")) {
         let suffix = format!("-{index}");
         name.fail_if(
@@ -120,18 +114,18 @@ fn admits(expression: Cursor<'_>, value: Option<&str>) -> bool {
     }
 }
 
-pub(super) fn job_spec(spec: Cursor<'_>, owner: Owner) {
+pub(super) fn job_spec(spec: Cursor<'_>, owner: JobOwner) {
     not_negative(spec, &["parallelism", "completions", "backoffLimit", "backoffLimitPerIndex", "maxFailedIndexes"]);
     not_negative(spec, &["activeDeadlineSeconds", "ttlSecondsAfterFinished"]);
-    let gated = |name, minor| spec.field(name).only_if(owner == Owner::CronJob || spec.version_at_least(minor));
-    gated("managedBy", 32).max_len(63, &TOO_LONG).conforms(domain_prefixed_path, &NAME_FORMAT);
+    let gated = |name, gate| spec.field(name).only_if(owner == JobOwner::CronJob || spec.has(gate));
+    gated("managedBy", Gate::JobManagedBy).max_len(63, &TOO_LONG).conforms(domain_prefixed_path, &NAME_FORMAT);
 
     let template = spec.field("template").required(&REQUIRED);
     restart_policy(template.field("spec"));
     pod::template(template);
     job_policies::failure_policy(spec, owner);
 
-    let success_policy = gated("successPolicy", 31);
+    let success_policy = gated("successPolicy", Gate::JobSuccessPolicy);
     match spec.field("completionMode").one_of(&["NonIndexed", "Indexed"], &ALLOWED_VALUE).str_or("NonIndexed") {
         Some("Indexed") => {
             indexed(spec, owner);
@@ -156,12 +150,12 @@ fn restart_policy(pod_spec: Cursor<'_>) {
 }
 
 /// A Job with neither `completions` nor `parallelism` runs once.
-fn completions(spec: Cursor<'_>, owner: Owner) -> Option<i64> {
+fn completions(spec: Cursor<'_>, owner: JobOwner) -> Option<i64> {
     let stated = spec.field("completions");
-    if owner == Owner::Job && spec.field("parallelism").is_absent() { stated.int_or(1) } else { stated.int() }
+    if owner == JobOwner::Job && spec.field("parallelism").is_absent() { stated.int_or(1) } else { stated.int() }
 }
 
-fn indexed(spec: Cursor<'_>, owner: Owner) {
+fn indexed(spec: Cursor<'_>, owner: JobOwner) {
     let completions = completions(spec, owner);
     if completions.is_none() && spec.field("completions").is_absent() && !spec.field("parallelism").is_unknown() {
         spec.field("completions").report(&INDEXED_JOB, "an indexed Job needs `completions`");

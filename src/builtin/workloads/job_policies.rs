@@ -1,14 +1,13 @@
 //! When a Job has failed, and when it has succeeded.
 
 use super::controllers::RESTART_POLICY;
-use super::fields::{required, required_choice};
-use super::job::Owner;
 use super::pod;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::Flaw;
 use crate::format::name::qualified_name;
-use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, TOO_LONG, TOO_MANY};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, TOO_LONG, TOO_MANY, required, required_choice};
 use crate::wording::quote;
 
 rules! {
@@ -26,9 +25,16 @@ rules! {
     );
 }
 
+/// The server fills in defaults and drops gated fields in a Job, but not in a CronJob's template.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum JobOwner {
+    Job,
+    CronJob,
+}
+
 const MOST_RULES: usize = 20;
 
-pub(super) fn failure_policy(spec: Cursor<'_>, owner: Owner) {
+pub(super) fn failure_policy(spec: Cursor<'_>, owner: JobOwner) {
     let policy = spec.field("podFailurePolicy");
     let replacement = spec.field("podReplacementPolicy").one_of(&["Failed", "TerminatingOrFailed"], &ALLOWED_VALUE);
     if !policy.is_present() {
@@ -78,10 +84,10 @@ fn exit_codes(matcher: Cursor<'_>, is_container: impl Fn(&str) -> bool) {
     }
 }
 
-fn condition_pattern(pattern: Cursor<'_>, owner: Owner) {
+fn condition_pattern(pattern: Cursor<'_>, owner: JobOwner) {
     const STATUSES: &[&str] = &["True", "False", "Unknown"];
     required(pattern, "type").conforms(qualified_name, &NAME_FORMAT);
-    if owner == Owner::Job || pattern.version_at_least(34) {
+    if owner == JobOwner::Job || pattern.has(Gate::CronJobConditionStatusDefault) {
         pattern.field("status").nonzero().one_of(STATUSES, &ALLOWED_VALUE);
     } else {
         required_choice(pattern, "status", STATUSES);

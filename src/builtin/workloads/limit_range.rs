@@ -2,12 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::amounts::{Amounts, Millis, ONE, RESOURCE_NAME, any_resource, can_overcommit, container_resource, millis};
-use super::fields::required;
+use super::resource_list::{
+    Millis, ONE, RESOURCE_NAME, ResourceList, any_resource, can_overcommit, container_resource, millis,
+};
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::name::{dns_subdomain, qualified_name};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped};
+use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, required};
 use crate::wording::quote;
 
 rules! {
@@ -22,7 +23,7 @@ rules! {
 /// The bounds of a resource, lowest first.
 const BOUNDS: [&str; 4] = ["min", "defaultRequest", "default", "max"];
 
-type Bound<'a> = Option<(Cursor<'a>, Millis)>;
+type LimitBound<'a> = Option<(Cursor<'a>, Millis)>;
 
 pub(super) fn limit_range(object: Cursor<'_>) {
     object.field("metadata").if_present(metadata);
@@ -50,14 +51,16 @@ fn limit(limit: Cursor<'_>) {
         defaults.forbidden("for the type `Pod`; set it for `Container`", &FORBIDDEN_FIELD);
         return;
     }
-    if kind.is("PersistentVolumeClaim") && [min, max].iter().all(|list| Amounts::of(*list).get("storage").is_none()) {
+    if kind.is("PersistentVolumeClaim")
+        && [min, max].iter().all(|list| ResourceList::of(*list).get("storage").is_none())
+    {
         limit.report(&REQUIRED, "a limit on claims needs `storage` in `min` or `max`");
         return;
     }
 
     let ratios = limit.field("maxLimitRequestRatio");
     let resource_name = if kind.is("Pod") || kind.is("Container") { container_resource } else { any_resource };
-    let (amounts, ratio_of) = (lists.map(Amounts::of), Amounts::of(ratios));
+    let (amounts, ratio_of) = (lists.map(ResourceList::of), ResourceList::of(ratios));
     let mut seen = HashSet::default();
     for (key, _) in lists.into_iter().chain([ratios]).flat_map(Cursor::entries) {
         let is_new = key.str().is_some_and(|resource| seen.insert(resource));
@@ -74,7 +77,7 @@ fn limit(limit: Cursor<'_>) {
     }
 }
 
-fn bound<'a>(amounts: &Amounts<'a>, resource: &'a str) -> Bound<'a> {
+fn bound<'a>(amounts: &ResourceList<'a>, resource: &'a str) -> LimitBound<'a> {
     let amount = amounts.get(resource)?;
     Some((amount, millis(amount)?))
 }
@@ -87,7 +90,7 @@ fn limit_type(kind: Cursor<'_>) -> Cursor<'_> {
     }
 }
 
-fn rising(resource: &str, bounds: [Bound<'_>; 4]) -> bool {
+fn rising(resource: &str, bounds: [LimitBound<'_>; 4]) -> bool {
     let stated = BOUNDS.into_iter().zip(bounds).filter_map(|(name, bound)| Some((name, bound?)));
     let fall = stated.clone().zip(stated.skip(1)).find(|((_, (_, low)), (_, (_, high)))| low > high);
     let Some(((low_name, (low, _)), (high_name, (high, _)))) = fall else { return true };
@@ -103,7 +106,7 @@ fn rising(resource: &str, bounds: [Bound<'_>; 4]) -> bool {
     false
 }
 
-fn ratio(ratio: Bound<'_>, [min, _, _, max]: [Bound<'_>; 4]) {
+fn ratio(ratio: LimitBound<'_>, [min, _, _, max]: [LimitBound<'_>; 4]) {
     let Some((ratio, value)) = ratio else { return };
     let widest = min.zip(max).map_or(f64::INFINITY, |((_, min), (_, max))| max as f64 / min as f64 * ONE as f64);
     ratio.must_be(value >= ONE, &LIMIT_RANGE, || "a ratio of 1 or more".to_owned()).fail_if(
@@ -113,7 +116,7 @@ fn ratio(ratio: Bound<'_>, [min, _, _, max]: [Bound<'_>; 4]) {
     );
 }
 
-fn equal_defaults(resource: &str, [_, request, default, max]: [Bound<'_>; 4], kind: Cursor<'_>) {
+fn equal_defaults(resource: &str, [_, request, default, max]: [LimitBound<'_>; 4], kind: Cursor<'_>) {
     // A container's `default` defaults to its `max`.
     let default = default.or(max.filter(|_| kind.is("Container")));
     if let Some(((request, _), (limit, _))) = request.zip(default).filter(|((_, request), (_, limit))| request != limit)

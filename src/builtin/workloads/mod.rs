@@ -3,31 +3,30 @@
 #[macro_use]
 mod examples;
 
-mod amounts;
 mod autoscaler;
 mod classes;
 mod controllers;
 mod cron_job;
-mod fields;
 mod job;
 mod job_policies;
 mod limit_range;
 mod pod;
 mod pod_counts;
 mod quota;
+mod resource_list;
 mod stateful_set;
 #[cfg(test)]
 mod tests;
 
-pub(super) use self::amounts::amount;
-pub(super) use self::fields::required;
 pub(super) use self::pod::affinity::deprecated_node_label;
+pub(super) use self::pod::storage_plugins::csi_driver_name;
 pub(super) use self::pod::volumes::{host_path, storage_plugin};
-use super::Check;
+pub(super) use self::resource_list::amount;
+use crate::cursor::Cursor;
 use crate::finding::Rule;
 
 pub(super) static RULES: &[&[&Rule]] = &[
-    amounts::RULES,
+    resource_list::RULES,
     autoscaler::RULES,
     classes::RULES,
     controllers::RULES,
@@ -43,7 +42,7 @@ pub(super) static RULES: &[&[&Rule]] = &[
     pod::dns::RULES,
     pod::downward::RULES,
     pod::env::RULES,
-    pod::files::RULES,
+    pod::projections::RULES,
     pod::host::RULES,
     pod::mounts::RULES,
     pod::os::RULES,
@@ -52,15 +51,16 @@ pub(super) static RULES: &[&[&Rule]] = &[
     pod::profiles::RULES,
     pod::resources::RULES,
     pod::security::RULES,
-    pod::shared_resources::RULES,
+    pod::pod_level_resources::RULES,
     pod::tolerations::RULES,
+    pod::volume_index::RULES,
     pod::volumes::RULES,
     pod_counts::RULES,
     quota::RULES,
     stateful_set::RULES,
 ];
 
-pub(super) fn check_for(api_version: &str, kind: &str) -> Option<Check> {
+pub(super) fn check_for(api_version: &str, kind: &str) -> Option<fn(Cursor<'_>)> {
     Some(match (api_version, kind) {
         ("v1", "Pod") => pod::pod,
         ("v1", "PodTemplate") => pod::pod_template,

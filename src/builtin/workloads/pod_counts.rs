@@ -1,8 +1,10 @@
 //! Numbers of pods that can be written as percentages, and the PodDisruptionBudget that is made of them.
 
 use crate::cursor::Cursor;
+use crate::document::ValueKind;
 use crate::finding::rules;
 use crate::meta::{self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, Scoped};
+use crate::repair;
 
 rules! {
     /// A number of pods is an integer that is not negative, or a percentage such as `25%`. Only a Deployment's
@@ -11,29 +13,29 @@ rules! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Count {
+pub(super) enum PodCount {
     Unset,
     Zero,
     Some,
     Unknown,
 }
 
-pub(super) fn count(value: Cursor<'_>) -> Count {
+pub(super) fn count(value: Cursor<'_>) -> PodCount {
     read(value, u64::MAX)
 }
 
 /// A count that cannot be more than all pods.
-pub(super) fn share(value: Cursor<'_>) -> Count {
+pub(super) fn share(value: Cursor<'_>) -> PodCount {
     read(value, 100)
 }
 
-fn read(value: Cursor<'_>, most_percent: u64) -> Count {
+fn read(value: Cursor<'_>, most_percent: u64) -> PodCount {
     let number = match value.str() {
         Some(text) => percentage(value, text, most_percent),
-        None if value.is_absent() => return Count::Unset,
+        None if value.is_absent() => return PodCount::Unset,
         None => value.at_least(0, &POD_COUNT).int().map(i64::unsigned_abs),
     };
-    number.map_or(Count::Unknown, |number| if number == 0 { Count::Zero } else { Count::Some })
+    number.map_or(PodCount::Unknown, |number| if number == 0 { PodCount::Zero } else { PodCount::Some })
 }
 
 fn percentage(value: Cursor<'_>, text: &str, most: u64) -> Option<u64> {
@@ -44,7 +46,8 @@ fn percentage(value: Cursor<'_>, text: &str, most: u64) -> Option<u64> {
                 &POD_COUNT,
                 format!("{} must be a number or a percentage such as `25%`, not {}", value.name(), value.shown()),
             )
-            .maybe_help(is_number(&text).then(|| "remove the quotes".to_owned()));
+            .maybe_help(is_number(&text).then(|| "remove the quotes".to_owned()))
+            .fix(|node| repair::retype(node, &[ValueKind::Integer]));
         return None;
     };
     let percent = digits.parse().unwrap_or(u64::MAX);

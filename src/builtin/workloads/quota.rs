@@ -1,11 +1,11 @@
 //! ResourceQuota.
 
-use super::amounts::{self, RESOURCE_NAME, is_standard_in_quota, quota_resource};
-use super::fields::{required, required_choice};
+use super::resource_list::{self, RESOURCE_NAME, is_standard_in_quota, quota_resource};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::dns_subdomain;
-use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, Scoped};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, Scoped, required, required_choice};
 
 rules! {
     /// A quota's scopes do not contradict each other, and each applies to every standard resource of the quota.
@@ -29,7 +29,7 @@ pub(super) fn resource_quota(object: Cursor<'_>) {
     let hard = spec.field("hard");
     for (key, amount) in hard.entries() {
         if let Some(resource) = key.conforms(quota_resource, &RESOURCE_NAME).str() {
-            amounts::amount(resource, amount);
+            resource_list::amount(resource, amount);
         }
     }
     scopes(spec.field("scopes").items(), hard);
@@ -39,7 +39,7 @@ pub(super) fn resource_quota(object: Cursor<'_>) {
 }
 
 fn scopes<'a>(scopes: impl Iterator<Item = Cursor<'a>>, hard: Cursor<'a>) {
-    let known = if hard.version_at_least(33) { &SCOPES[..] } else { &SCOPES[..6] };
+    let known = if hard.has(Gate::QuotaVolumeAttributesScope) { &SCOPES[..] } else { &SCOPES[..6] };
     let mut distinct: Vec<(&str, Cursor<'a>)> = Vec::new();
     for scope in scopes.map(|scope| scope.one_of(known, &ALLOWED_VALUE)) {
         let Some(name) = scope.str().filter(|name| distinct.iter().all(|(earlier, _)| earlier != name)) else {

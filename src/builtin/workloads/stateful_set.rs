@@ -1,15 +1,15 @@
 //! StatefulSet.
 
 use super::controllers::{self, STRATEGY};
-use super::fields::not_negative;
-use super::pod::annotations::RETIRED_ANNOTATION;
-use super::pod::{self, Owner};
-use super::pod_counts::{self, Count};
-use crate::builtin::cluster::claim_spec;
-use crate::cursor::{Cursor, Scope};
+use super::pod::profiles::RETIRED_ANNOTATION;
+use super::pod::{self, PodOwner};
+use super::pod_counts::{self, PodCount};
+use crate::builtin::volume_claim::claim_spec;
+use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::dns_label;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped, not_negative};
 
 rules! {
     /// Before 1.34 the server accepts a StatefulSet without checking its pod spec or its claim templates. A mistake
@@ -31,7 +31,10 @@ pub(super) fn stateful_set(object: Cursor<'_>) {
         "with a negative `revisionHistoryLimit`, no old revision is ever deleted".to_owned()
     });
     spec.field("ordinals").field("start").at_least(0, &RANGE);
-    spec.field("serviceName").since(33).nonzero().conforms(dns_label, &NAME_FORMAT);
+    spec.field("serviceName")
+        .behind(Gate::StatefulSetServiceNameValidation)
+        .nonzero()
+        .conforms(dns_label, &NAME_FORMAT);
     spec.field("podManagementPolicy").nonzero().one_of(&["OrderedReady", "Parallel"], &ALLOWED_VALUE);
     spec.field("updateStrategy").if_present(update_strategy);
     spec.field("persistentVolumeClaimRetentionPolicy").if_present(retention_policy);
@@ -40,7 +43,7 @@ pub(super) fn stateful_set(object: Cursor<'_>) {
     controllers::runs_for_good(template.field("spec"));
     pod::template_metadata(template);
     controllers::selector(spec);
-    if spec.version_at_least(34) {
+    if spec.has(Gate::StatefulSetPodValidation) {
         pods_and_claims(spec);
     } else {
         pod::annotations::annotations(template.field("metadata").field("annotations"), template.field("spec"));
@@ -50,7 +53,7 @@ pub(super) fn stateful_set(object: Cursor<'_>) {
 
 fn pods_and_claims(spec: Cursor<'_>) {
     let claim_templates = spec.field("volumeClaimTemplates");
-    pod::pod_spec(spec.field("template"), Owner::StatefulSet { claim_templates });
+    pod::pod_spec(spec.field("template"), PodOwner::StatefulSet { claim_templates });
     claim_templates.items().for_each(|claim| claim_spec(claim.field("spec")));
 }
 
@@ -58,7 +61,7 @@ fn pods_and_claims(spec: Cursor<'_>) {
 fn as_warnings(spec: Cursor<'_>, check: fn(Cursor<'_>)) {
     // A scope of its own would not know which values are already reported.
     let Some(node) = spec.node().filter(|_| !spec.scope().has_errors()) else { return };
-    let later = Scope::new(spec.scope().version());
+    let later = spec.scope().fresh();
     check(later.cursor(node));
     // The annotations are already checked.
     for mut finding in later.into_findings().into_iter().filter(|finding| finding.rule != RETIRED_ANNOTATION.id) {
@@ -73,13 +76,17 @@ fn as_warnings(spec: Cursor<'_>, check: fn(Cursor<'_>)) {
 
 fn update_strategy(strategy: Cursor<'_>) {
     let rolling = strategy.field("rollingUpdate");
-    if strategy.field("type").nonzero().one_of(&["RollingUpdate", "OnDelete"], &ALLOWED_VALUE).is("OnDelete") {
-        rolling.forbidden("when `type` is `OnDelete`", &STRATEGY);
+    let types = ["RollingUpdate", "OnDelete", "Recreate"];
+    let types = if strategy.has(Gate::StatefulSetRecreateStrategy) { &types } else { &types[..2] };
+    if let Some(other @ ("OnDelete" | "Recreate")) =
+        strategy.field("type").nonzero().one_of(types, &ALLOWED_VALUE).str()
+    {
+        rolling.forbidden(&format!("when `type` is `{other}`"), &STRATEGY);
         return;
     }
     rolling.field("partition").at_least(0, &RANGE);
-    let unavailable = rolling.field("maxUnavailable").since(37);
-    unavailable.fail_if(pod_counts::share(unavailable) == Count::Zero, &STRATEGY, || {
+    let unavailable = rolling.field("maxUnavailable").behind(Gate::MaxUnavailableStatefulSet);
+    unavailable.fail_if(pod_counts::share(unavailable) == PodCount::Zero, &STRATEGY, || {
         "`maxUnavailable` cannot be 0, or no pod could be replaced".to_owned()
     });
 }

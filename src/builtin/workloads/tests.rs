@@ -1,43 +1,23 @@
-use crate::builtin::cases::{self, Case};
+use crate::cases::{self, outcome};
 use crate::cursor::Scope;
-use crate::document::{Step, parse_all};
+use crate::document::parse_all;
 use crate::finding::Finding;
+use crate::gate::Features;
 use crate::version::KubernetesVersion;
 
-fn findings(version: KubernetesVersion, object: &str) -> Vec<Finding> {
+fn findings(features: impl Into<Features>, object: &str) -> Vec<Finding> {
     let tree = parse_all(format!("---\n{{{object}}}").as_bytes()).remove(0).unwrap();
-    let (root, scope) = (tree.root(), Scope::new(version));
+    let (root, scope) = (tree.root(), Scope::with_features(features.into()));
     crate::builtin::check(scope.cursor(root), root.str_at("apiVersion").unwrap(), root.str_at("kind").unwrap());
     scope.into_findings()
 }
 
-/// The findings as the cases state them.
-fn outcome(findings: &[Finding]) -> String {
-    let describe = |finding: &Finding| {
-        let field = finding.path().steps().iter().rev().find_map(|step| match step {
-            Step::Key(key) => Some(key),
-            Step::Index(_) => None,
-        });
-        format!("{} at {}", finding.rule(), field.unwrap())
-    };
-    let mut described: Vec<_> = findings.iter().map(describe).collect();
-    described.sort();
-    if described.is_empty() { "valid".to_owned() } else { described.join(", ") }
-}
-
 #[test]
 fn each_case_has_exactly_its_findings_on_each_version() {
-    for Case { heading: frame, line, expected } in cases::read(include_str!("../../../testdata/workload-cases.txt")) {
-        let outcomes: Vec<_> = expected
-            .iter()
-            .map(|line| line.split_once(' ').unwrap())
-            .map(|(since, outcome)| (since.parse::<KubernetesVersion>().unwrap(), outcome))
-            .collect();
-        assert!(!outcomes.is_empty(), "{line}");
-        for version in KubernetesVersion::all() {
-            if let Some((_, expected)) = outcomes.iter().rfind(|(since, _)| *since <= version) {
-                assert_eq!(outcome(&findings(version, &frame.replace('…', line))), *expected, "{version}: {line}");
-            }
+    for case in cases::read(include_str!("../../../testdata/workload-cases.txt")) {
+        for (version, expected) in case.by_version() {
+            let found = findings(version, &case.heading.replace('…', case.line));
+            assert_eq!(outcome(&found), expected, "{version}: {}", case.line);
         }
     }
 }
@@ -66,5 +46,42 @@ fn common_slips_come_with_their_fix() {
 fn a_conflict_points_at_both_sides() {
     let found = in_container("resources: {requests: {cpu: 2},\n limits: {cpu: 1}}");
     assert_eq!(found[0].path().to_string(), "spec.containers[0].resources.requests.cpu");
-    assert_eq!(found[0].related.as_ref().unwrap().region.start.line(), found[0].position().line() + 1);
+    assert_eq!(found[0].related[0].region.start.line(), found[0].position().line() + 1);
+}
+
+#[test]
+fn a_gate_that_is_set_decides_the_verdict() {
+    for (version, gate, fields, when_off, when_on) in [
+        (
+            "1.35",
+            "TaintTolerationComparisonOperators",
+            "tolerations: [{key: a, operator: Gt, value: '5'}]",
+            "allowed-value at operator",
+            "valid",
+        ),
+        (
+            "1.35",
+            "TaintTolerationComparisonOperators",
+            "tolerations: [{key: a, operator: Lt, value: '05'}]",
+            "allowed-value at operator",
+            "toleration at value",
+        ),
+        (
+            "1.35",
+            "UserNamespacesHostNetworkSupport",
+            "hostUsers: false, hostNetwork: true",
+            "host-namespace at hostNetwork",
+            "valid",
+        ),
+        ("1.33", "ImageVolume", "volumes: [{name: a, image: {}}]", "valid", "required-field at reference"),
+    ] {
+        let pod = format!(
+            "apiVersion: v1, kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: a, image: a}}], {fields}}}"
+        );
+        for (is_on, expected) in [(false, when_off), (true, when_on)] {
+            let features =
+                Features { version: version.parse().unwrap(), gates: format!("{gate}={is_on}").parse().unwrap() };
+            assert_eq!(outcome(&findings(features, &pod)), expected, "{gate}={is_on}");
+        }
+    }
 }

@@ -2,14 +2,14 @@
 
 use cel::common::ast::{self, CallExpr, IdedExpr, LiteralValue, operators};
 
-use super::names::bare_name;
-use super::{Checked, Checker, constants, too_new};
+use super::{Checked, TypeChecker, constants, too_new};
 use crate::cel::expr::{Access, Call, Expr};
 use crate::cel::library::{self, Overload};
+use crate::cel::macros::bare_name;
 use crate::cel::{CompileError, Type};
 use crate::wording::{self, did_you_mean, quote};
 
-impl<'c, 'm> Checker<'c, 'm> {
+impl<'c, 'm> TypeChecker<'c, 'm> {
     pub(super) fn call(&mut self, call: &'c CallExpr) -> Checked<'m> {
         match (call.func_name.trim_start_matches('.'), call.target.as_deref(), call.args.as_slice()) {
             (operators::LOGICAL_AND, None, terms) => self.logic(false, terms),
@@ -20,7 +20,9 @@ impl<'c, 'm> Checker<'c, 'm> {
                 [operand, IdedExpr { expr: ast::Expr::Literal(LiteralValue::String(name)), .. }],
             ) => self.field(operand, name.inner(), Access::Optional),
             (name, None, arguments) => self.function(name, None, arguments),
-            (name, Some(receiver), arguments) => self.method(name, receiver, arguments),
+            (name, Some(receiver), arguments) => {
+                self.called_macro(call).unwrap_or_else(|| self.method(name, receiver, arguments))
+            }
         }
     }
 
@@ -33,9 +35,6 @@ impl<'c, 'm> Checker<'c, 'm> {
     }
 
     fn method(&mut self, name: &str, receiver: &'c IdedExpr, arguments: &'c [IdedExpr]) -> Checked<'m> {
-        if let Some(looped) = self.written_loop(name, receiver, arguments) {
-            return looped;
-        }
         match bare_name(receiver).and_then(|namespace| library::qualified(namespace, name)) {
             Some(qualified) => self.function(qualified, None, arguments),
             None => self.function(name, Some(receiver), arguments),

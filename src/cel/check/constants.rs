@@ -1,6 +1,7 @@
 //! Constant arguments, which the server checks as it compiles.
 
-use crate::cel::expr::{Call, Constant, Expr};
+use crate::cel::constant::Constant;
+use crate::cel::expr::{Call, Expr};
 use crate::cel::library::{self, Arguments};
 use crate::cel::{Budget, CompileError, Environment, Failure, Type, Value};
 use crate::format::pattern;

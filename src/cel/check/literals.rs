@@ -3,10 +3,11 @@
 use cel::common::ast::{EntryExpr, IdedExpr, ListExpr, LiteralValue, MapExpr, StructExpr};
 
 use super::infer::more_general;
-use super::{Checked, Checker};
+use super::{Checked, TypeChecker};
+use crate::cel::constant::Constant;
 use crate::cel::declared::{PART_OF_PATCH, PATCH};
-use crate::cel::environment::Extension;
-use crate::cel::expr::{Constant, Element, Expr};
+use crate::cel::expr::{Element, Expr};
+use crate::cel::extension::Extension;
 use crate::cel::{CompileError, Type};
 use crate::wording::quote;
 
@@ -29,7 +30,7 @@ fn is_same<'m>(one: &Type<'m>, other: &Type<'m>) -> bool {
         || one.is_like(other) && one.parts().iter().zip(other.parts()).all(|(one, other)| is_same(one, other))
 }
 
-impl<'c, 'm> Checker<'c, 'm> {
+impl<'c, 'm> TypeChecker<'c, 'm> {
     pub(super) fn list(&mut self, list: &'c ListExpr) -> Checked<'m> {
         let (mut elements, mut item) = (Vec::new(), None);
         for (index, syntax) in list.elements.iter().enumerate() {

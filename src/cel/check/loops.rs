@@ -1,94 +1,37 @@
 //! The macros that bind variables: `all`, `map` and their kin.
 
-use cel::common::ast::{self, ComprehensionExpr, IdedExpr, operators};
+use cel::common::ast::{CallExpr, ComprehensionExpr, IdedExpr};
 
-use super::names::bare_name;
-use super::{Checked, Checker, too_new};
-use crate::cel::environment::Extension;
+use super::{Checked, TypeChecker, too_new};
 use crate::cel::expr::{Expr, Fold, Loop};
-use crate::cel::library::LIST_EXTENSIONS;
+use crate::cel::extension::Extension;
+use crate::cel::macros::{Macro, bare_name, variable};
 use crate::cel::{CompileError, Type};
 
-/// The first release that allows two variables in a new expression.
-const PAIRED_LOOPS: u32 = 33;
-
-struct Written<'c> {
-    fold: Fold,
-    first: &'c str,
-    second: Option<&'c str>,
-    filter: Option<&'c IdedExpr>,
-    body: &'c IdedExpr,
-}
-
-fn operation(syntax: &IdedExpr) -> Option<(&str, &[IdedExpr])> {
-    if let ast::Expr::Call(call) = &syntax.expr { Some((&call.func_name, &call.args)) } else { None }
-}
-
-/// The parser expands the standard macros into a fold over an accumulator. This reads the macro back from its step.
-fn recognise(expanded: &ComprehensionExpr) -> Option<Written<'_>> {
-    let (filter, step) = match operation(&expanded.loop_step)? {
-        (operators::CONDITIONAL, [filter, step, _]) => (Some(filter), operation(step)?),
-        step => (None, step),
-    };
-    let (fold, filter, body) = match step {
-        (operators::LOGICAL_AND, [_, body]) => (Fold::All, None, body),
-        (operators::LOGICAL_OR, [_, body]) => (Fold::Exists, None, body),
-        (_, [_, IdedExpr { expr: ast::Expr::List(added), .. }]) => (Fold::List, filter, added.elements.first()?),
-        _ => (Fold::ExistsOne, None, filter?),
-    };
-    Some(Written { fold, first: &expanded.iter_var, second: None, filter, body })
-}
-
-fn variable(syntax: &IdedExpr) -> Result<&str, CompileError> {
-    bare_name(syntax).ok_or_else(|| CompileError::new("a macro's variable must be a plain name"))
-}
-
-impl<'c, 'm> Checker<'c, 'm> {
+impl<'c, 'm> TypeChecker<'c, 'm> {
     pub(super) fn expanded_loop(&mut self, expanded: &'c ComprehensionExpr) -> Checked<'m> {
-        let written = recognise(expanded).ok_or_else(|| CompileError::limit("it has a macro that is not supported"))?;
-        self.looped(&expanded.iter_range, &written)
+        self.looped(
+            &Macro::expanded(expanded).ok_or_else(|| CompileError::limit("it has a macro that is not supported"))?,
+        )
     }
 
-    /// The macros that the parser leaves as calls. `None` if this is none of them.
-    pub(super) fn written_loop(
-        &mut self,
-        name: &str,
-        range: &'c IdedExpr,
-        arguments: &'c [IdedExpr],
-    ) -> Option<Checked<'m>> {
-        let (fold, since) = match (name, arguments) {
-            ("bind", [name, value, body]) if bare_name(range) == Some("cel") => {
-                return Some(self.bind(name, value, body));
-            }
-            ("optMap", [_, _]) => (Fold::Optional, 0),
-            ("optFlatMap", [_, _]) => (Fold::FlatOptional, 0),
-            ("sortBy", [_, _]) => (Fold::Sorted, LIST_EXTENSIONS),
-            ("all", [_, _, _]) => (Fold::All, PAIRED_LOOPS),
-            ("exists", [_, _, _]) => (Fold::Exists, PAIRED_LOOPS),
-            ("exists_one" | "existsOne", [_, _, _]) => (Fold::ExistsOne, PAIRED_LOOPS),
-            ("transformList", [_, _, _] | [_, _, _, _]) => (Fold::List, PAIRED_LOOPS),
-            ("transformMap", [_, _, _] | [_, _, _, _]) => (Fold::Map, PAIRED_LOOPS),
-            ("transformMapEntry", [_, _, _] | [_, _, _, _]) => (Fold::MergedMaps, PAIRED_LOOPS),
-            _ => return None,
-        };
-        if !self.environment.reaches(since) {
-            return Some(Err(too_new(
-                &format!("{name}({})", if arguments.len() > 2 { "k, v, …" } else { "…" }),
-                since,
-            )));
+    /// `None` if the call is no macro.
+    pub(super) fn called_macro(&mut self, call: &'c CallExpr) -> Option<Checked<'m>> {
+        if let (Some("cel"), "bind", [name, value, body]) =
+            (call.target.as_deref().and_then(bare_name), call.func_name.as_str(), call.args.as_slice())
+        {
+            return Some(self.bind(name, value, body));
         }
-        let [first, between @ .., body] = arguments else { return None };
-        Some(variable(first).and_then(|first| {
-            let second = between.first().map(variable).transpose()?;
-            if second == Some(first) {
-                return Err(CompileError::new("a macro's two variables need different names"));
-            }
-            self.looped(range, &Written { fold, first, second, filter: between.get(1), body })
-        }))
+        let (written, since) = Macro::called(call)?;
+        if !self.environment.reaches(since) {
+            let arguments = if call.args.len() > 2 { "k, v, …" } else { "…" };
+            return Some(Err(too_new(&format!("{}({arguments})", call.func_name), since)));
+        }
+        Some(written.and_then(|written| self.looped(&written)))
     }
 
-    fn looped(&mut self, range: &'c IdedExpr, written: &Written<'c>) -> Checked<'m> {
-        let (range, range_type) = self.check(range)?;
+    fn looped(&mut self, written: &Macro<'c>) -> Checked<'m> {
+        let (range, range_type) = self.check(written.range)?;
         let (first, second) = self.variable_types(&range_type, written)?;
         let outer = self.locals.len();
         self.locals.push((written.first, first.clone()));
@@ -101,11 +44,7 @@ impl<'c, 'm> Checker<'c, 'm> {
         Ok((Expr::Loop(Loop { fold: written.fold, range, is_paired, filter, body }.into()), result))
     }
 
-    fn variable_types(
-        &mut self,
-        range: &Type<'m>,
-        written: &Written<'c>,
-    ) -> Result<(Type<'m>, Type<'m>), CompileError> {
+    fn variable_types(&mut self, range: &Type<'m>, written: &Macro<'c>) -> Result<(Type<'m>, Type<'m>), CompileError> {
         Ok(match range {
             _ if matches!(written.fold, Fold::Optional | Fold::FlatOptional) => {
                 (self.unwrap_optional(range, "what `optMap` or `optFlatMap` maps")?, Type::Dyn)

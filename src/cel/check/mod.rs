@@ -8,6 +8,7 @@ mod loops;
 mod names;
 
 use cel::common::ast::{self, IdedExpr};
+use foldhash::HashMap;
 
 use super::expr::Expr;
 use super::parse::{DEEPEST, too_deep};
@@ -16,34 +17,46 @@ use infer::Inference;
 
 type Checked<'m> = Result<(Expr, Type<'m>), CompileError>;
 
-struct Checker<'c, 'm> {
+struct TypeChecker<'c, 'm> {
     environment: &'c Environment<'m>,
     inference: Inference<'m>,
     /// The variables of the enclosing loops, outermost first.
     locals: Vec<(&'c str, Type<'m>)>,
     globals: Vec<Box<str>>,
+    types: HashMap<u64, Type<'m>>,
     depth: usize,
     deepest: usize,
     /// Within a call of `format`, whose list may mix types.
     allows_mixed_literals: bool,
 }
 
-pub(super) fn check<'m>(environment: &Environment<'m>, syntax: &IdedExpr) -> Result<(Program, Type<'m>), CompileError> {
-    let mut checker = Checker {
+/// An expression that has passed the checker.
+pub(crate) struct Typed<'m> {
+    pub program: Program,
+    pub(super) result: Type<'m>,
+    pub(super) syntax: IdedExpr,
+    /// The type of each part of `syntax`, by its id.
+    pub(super) types: HashMap<u64, Type<'m>>,
+}
+
+pub(super) fn check<'m>(environment: &Environment<'m>, syntax: IdedExpr) -> Result<Typed<'m>, CompileError> {
+    let mut checker = TypeChecker {
         environment,
         inference: Inference::default(),
         locals: Vec::new(),
         globals: Vec::new(),
+        types: HashMap::default(),
         depth: 0,
         deepest: 0,
         allows_mixed_literals: environment.version.is_none(),
     };
-    let (root, result) = checker.check(syntax)?;
+    let (root, result) = checker.check(&syntax)?;
     let result = infer::settle(&checker.inference.resolve(&result));
-    Ok((Program { root, globals: checker.globals, depth: checker.deepest }, result))
+    let TypeChecker { globals, deepest, types, .. } = checker;
+    Ok(Typed { program: Program { root, globals, depth: deepest }, result, syntax, types })
 }
 
-impl<'c, 'm> Checker<'c, 'm> {
+impl<'c, 'm> TypeChecker<'c, 'm> {
     fn check(&mut self, syntax: &'c IdedExpr) -> Checked<'m> {
         self.depth += 1;
         self.reach(0)?;
@@ -59,7 +72,9 @@ impl<'c, 'm> Checker<'c, 'm> {
             ast::Expr::Unspecified => Err(CompileError::new("it is incomplete")),
         };
         self.depth -= 1;
-        checked.map(|(expr, of)| (expr, self.inference.resolve(&of)))
+        let (expr, of) = checked.map(|(expr, of)| (expr, self.inference.resolve(&of)))?;
+        self.types.insert(syntax.id, of.clone());
+        Ok((expr, of))
     }
 
     /// Notes that evaluation goes `further` levels below the current one.

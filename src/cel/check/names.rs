@@ -2,9 +2,11 @@
 
 use cel::common::ast::{self, IdedExpr, SelectExpr};
 
-use super::{Checked, Checker};
-use crate::cel::expr::{Access, Constant, Expr};
-use crate::cel::{CompileError, Type, schema};
+use super::{Checked, TypeChecker};
+use crate::cel::constant::Constant;
+use crate::cel::expr::{Access, Expr};
+use crate::cel::macros::bare_name;
+use crate::cel::{CompileError, Type, declared, schema};
 use crate::wording::{self, did_you_mean, quote};
 
 const TYPE_NAMES: &[&str] = &[
@@ -32,15 +34,14 @@ const BARE_RESERVED_WORDS: u32 = 32;
 
 const SHARED_DEVICES: u32 = 35;
 
-pub(super) fn bare_name(syntax: &IdedExpr) -> Option<&str> {
-    if let ast::Expr::Ident(name) = &syntax.expr { Some(name) } else { None }
-}
+const MOST_NAMES: usize = 300;
+const LONGEST_NAME: usize = 256;
 
 fn type_name<'m>(name: &str) -> Option<(Expr, Type<'m>)> {
     TYPE_NAMES.iter().find(|known| **known == name).map(|name| (Expr::Constant(Constant::Type(name)), Type::Meta))
 }
 
-impl<'c, 'm> Checker<'c, 'm> {
+impl<'c, 'm> TypeChecker<'c, 'm> {
     pub(super) fn identifier(&mut self, written: &str) -> Checked<'m> {
         if let Some(index) = self.local(written) {
             return Ok((Expr::Local(index), self.locals[index].1.clone()));
@@ -149,4 +150,26 @@ fn no_field(container: &Type<'_>, name: &str) -> CompileError {
     };
     let owner = if matches!(container, Type::Object(_)) { "the object".to_owned() } else { format!("`{container}`") };
     CompileError::new(format!("{owner} has no field {}", quote(name))).with_help(help)
+}
+
+impl Type<'_> {
+    pub(super) fn field(&self, name: &str) -> Option<Self> {
+        match self {
+            Self::Object(object) => schema::field_type(*object, name),
+            Self::Named(object) => declared::field_type(object, name),
+            _ => None,
+        }
+    }
+
+    /// As an expression spells them, and no more than are worth searching for a suggestion.
+    fn field_names(&self) -> Vec<String> {
+        match self {
+            Self::Object(object) => {
+                let names = object.fields().take(MOST_NAMES).filter(|(name, _)| name.len() <= LONGEST_NAME);
+                names.map(|(name, _)| schema::escape(name)).collect()
+            }
+            Self::Named(object) => declared::fields(object).map(|(name, _)| name.to_owned()).collect(),
+            _ => Vec::new(),
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! What only admission policies use: the authorizer, which type-checks but needs a cluster, and JSON patches.
 
 use super::{Library, NEVER, elsewhere, ok};
-use crate::cel::environment::Extension;
+use crate::cel::extension::Extension;
 
 pub(super) fn declare(library: &mut Library) {
     let authorizer = [

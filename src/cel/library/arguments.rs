@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::net::IpAddr;
 
-use super::{Amount, Instant};
-use crate::cel::value::{List, Map};
+use semver::Version;
+
+use crate::cel::value::{Amount, Instant, List, Map};
 use crate::cel::{Budget, Failure, Value};
 use crate::format::ip::Cidr;
 use crate::format::pattern::{self, Pattern};
-use crate::format::semver::Semver;
 
 /// What reading one byte of a pattern is worth.
 const STEPS_PER_PATTERN_BYTE: usize = 40;
@@ -48,7 +48,7 @@ impl<'c, 'a> Arguments<'c, 'a> {
         quantity: Quantity(amount) => **amount, Amount;
         ip: Ip(address) => *address, IpAddr;
         cidr: Cidr(range) => *range, Cidr;
-        semver: Semver(version) => version, &'c Semver;
+        semver: Semver(version) => version, &'c Version;
         format: Format(name) => name, &'static str;
     }
 

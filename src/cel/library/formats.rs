@@ -2,13 +2,11 @@
 
 use super::{Library, url};
 use crate::cel::Value;
-use crate::format::{Flaw, name, openapi};
-
-type Check = fn(&str) -> Result<(), Flaw>;
+use crate::format::{Flaw, FormatCheck, name, openapi};
 
 macro_rules! formats {
     ($($name:literal => $check:expr,)+) => {
-        const FORMATS: &[(&str, Check)] = &[$(($name, $check)),+];
+        const FORMATS: &[(&str, FormatCheck)] = &[$(($name, $check)),+];
 
         fn declare_each(library: &mut Library) {
             $(library.add(concat!("format.", $name, "() -> Format"), |_| Ok(Value::Format($name)));)+
@@ -45,12 +43,12 @@ pub(super) fn declare(library: &mut Library) {
     });
 }
 
-fn named(wanted: &str) -> Option<(&'static str, Check)> {
+fn named(wanted: &str) -> Option<(&'static str, FormatCheck)> {
     FORMATS.iter().find(|(name, _)| *name == wanted).copied()
 }
 
 /// The start of a generated name, which may end in a dash.
-fn prefix(text: &str, whole: Check) -> Result<(), Flaw> {
+fn prefix(text: &str, whole: FormatCheck) -> Result<(), Flaw> {
     text.strip_suffix('-')
         .filter(|start| !start.is_empty())
         .map_or_else(|| whole(text), |start| whole(&format!("{start}a")))

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Arguments, Library, in_range, ok};
-use crate::cel::value::{List, Outcome};
+use crate::cel::value::{Evaluated, List};
 use crate::cel::{Budget, Failure, Value};
 
 /// The first release that allows `sort`, `slice` and their kin in a new expression.
@@ -46,14 +46,14 @@ pub(super) fn declare(library: &mut Library) {
         Ok(Value::list((0..a.int(0)?).map(Value::Int)))
     });
 
-    library.since = 37;
+    library.since = 38;
     library.add(".includes(dyn, dyn) -> bool", |a| match a.at(0) {
         Value::List(list) => ok(list.contains(a.at(1), a.budget)?),
         single => ok(single.equals(a.at(1), a.budget)?),
     });
 }
 
-fn is_sorted<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn is_sorted<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let items = a.items(0)?;
     for (earlier, later) in items.iter().zip(items.iter().skip(1)) {
         if earlier.compare(later)?.is_gt() {
@@ -63,14 +63,14 @@ fn is_sorted<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     ok(true)
 }
 
-fn extreme<'a>(a: &Arguments<'_, 'a>, wanted: Ordering) -> Outcome<'a> {
+fn extreme<'a>(a: &Arguments<'_, 'a>, wanted: Ordering) -> Evaluated<'a> {
     let mut items = a.items(0)?.into_iter();
     let first = items.next().ok_or_else(|| Failure::runtime("an empty list has no least or greatest item"))?;
     first.compare(&first)?;
     items.try_fold(first, |best, item| Ok(if item.compare(&best)? == wanted { item } else { best }))
 }
 
-fn sum<'a>(a: &Arguments<'_, 'a>, zero: Value<'a>) -> Outcome<'a> {
+fn sum<'a>(a: &Arguments<'_, 'a>, zero: Value<'a>) -> Evaluated<'a> {
     let mut items = a.items(0)?.into_iter();
     let first = items.next().unwrap_or(zero);
     items.try_fold(first, |total, item| match (&total, &item) {
@@ -82,7 +82,7 @@ fn sum<'a>(a: &Arguments<'_, 'a>, zero: Value<'a>) -> Outcome<'a> {
     })
 }
 
-fn position<'i, 'a: 'i>(a: &Arguments<'_, 'a>, items: impl Iterator<Item = (&'i Value<'a>, i64)>) -> Outcome<'a> {
+fn position<'i, 'a: 'i>(a: &Arguments<'_, 'a>, items: impl Iterator<Item = (&'i Value<'a>, i64)>) -> Evaluated<'a> {
     for (item, index) in items {
         if item.equals(a.at(1), a.budget)? {
             return ok(index);
@@ -91,7 +91,7 @@ fn position<'i, 'a: 'i>(a: &Arguments<'_, 'a>, items: impl Iterator<Item = (&'i 
     ok(-1_i64)
 }
 
-fn intersects<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn intersects<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     for item in a.items(0)? {
         if a.list(1)?.contains(&item, a.budget)? {
             return ok(true);
@@ -100,13 +100,13 @@ fn intersects<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     ok(false)
 }
 
-fn slice<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn slice<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let (items, bounds) = (a.items(0)?, usize::try_from(a.int(1)?).ok().zip(usize::try_from(a.int(2)?).ok()));
     let slice = bounds.and_then(|(start, end)| items.get(start..end));
     Ok(Value::list(slice.ok_or_else(|| Failure::runtime("a slice lies outside its list"))?.iter().cloned()))
 }
 
-fn distinct<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn distinct<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let mut kept: Vec<Value<'a>> = Vec::new();
     'items: for item in a.items(0)? {
         for earlier in &kept {
@@ -119,7 +119,7 @@ fn distinct<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     Ok(Value::list(kept))
 }
 
-fn flatten<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn flatten<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     fn append<'a>(list: &List<'a>, depth: u64, flat: &mut Vec<Value<'a>>, budget: &Budget) -> Result<(), Failure> {
         budget.spend_on_items(list.len())?;
         for item in list.items() {
@@ -139,7 +139,7 @@ fn flatten<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 }
 
 /// The items of `(item, key)` pairs, in the order of their keys.
-pub(in crate::cel) fn sorted_by_key<'a>(mut keyed: Vec<(Value<'a>, Value<'a>)>, budget: &Budget) -> Outcome<'a> {
+pub(in crate::cel) fn sorted_by_key<'a>(mut keyed: Vec<(Value<'a>, Value<'a>)>, budget: &Budget) -> Evaluated<'a> {
     // Keys of one type that each compare with the first are in a total order, which sorting needs.
     for (_, key) in &keyed {
         budget.spend(16 + key.byte_len() / 8)?;

@@ -21,12 +21,10 @@ use foldhash::HashMap;
 
 pub(super) use arguments::Arguments;
 pub(super) use lists::{LIST_EXTENSIONS, sorted_by_key};
-pub(super) use quantity::Amount;
 pub(super) use template::check_template;
-pub(super) use time::Instant;
 
-use super::environment::Extension;
-use super::value::Outcome;
+use super::extension::Extension;
+use super::value::Evaluated;
 use super::{Failure, Type, Value};
 use crate::wording;
 
@@ -36,7 +34,7 @@ pub(super) const MOST_ARGUMENTS: usize = 4;
 /// The release of a function that only an extension brings.
 pub(super) const NEVER: u32 = u32::MAX;
 
-type Run = for<'a> fn(&Arguments<'_, 'a>) -> Outcome<'a>;
+type Implementation = for<'a> fn(&Arguments<'_, 'a>) -> Evaluated<'a>;
 
 #[derive(Debug)]
 pub(super) struct Overload {
@@ -49,7 +47,7 @@ pub(super) struct Overload {
     pub since: u32,
     /// What allows it in any release.
     pub extension: Option<Extension>,
-    run: Run,
+    run: Implementation,
 }
 
 #[derive(Default)]
@@ -84,12 +82,12 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
 
 impl Library {
     /// Declares `name(int, int) -> int`, or the method `.name(receiver, int) -> int`.
-    fn add(&mut self, signature: &'static str, run: Run) {
+    fn add(&mut self, signature: &'static str, run: Implementation) {
         self.add_each(&[""], signature, run);
     }
 
     /// Declares one overload for each of `choices`, which takes the place of `T` and may be several parameters.
-    fn add_each(&mut self, choices: &[&'static str], signature: &'static str, run: Run) {
+    fn add_each(&mut self, choices: &[&'static str], signature: &'static str, run: Implementation) {
         let (call, result) = signature.rsplit_once(") -> ").unwrap_or_default();
         let (name, parameters) = call.split_once('(').unwrap_or_default();
         let (is_method, name) = name.strip_prefix('.').map_or((false, name), |name| (true, name));
@@ -132,7 +130,7 @@ pub(super) fn names<'n>() -> impl Iterator<Item = &'n str> {
 
 /// Runs the first of `overloads` that takes these values.
 #[inline]
-pub(super) fn dispatch<'a>(overloads: &[&Overload], arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
+pub(super) fn dispatch<'a>(overloads: &[&Overload], arguments: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let takes =
         |overload: &Overload| arguments.values.iter().zip(&overload.parameters).all(|(value, of)| value.fits(of));
     match overloads.iter().find(|overload| takes(overload)) {
@@ -147,12 +145,12 @@ fn mismatch(name: &str, values: &[Value<'_>]) -> Failure {
     Failure::runtime(format!("`{}` does not work on {types}", name.replace(['_', '@'], "")))
 }
 
-fn ok<'a>(value: impl Into<Value<'a>>) -> Outcome<'a> {
+fn ok<'a>(value: impl Into<Value<'a>>) -> Evaluated<'a> {
     Ok(value.into())
 }
 
 /// The result of checked arithmetic.
-fn in_range<'a>(value: Option<impl Into<Value<'a>>>) -> Outcome<'a> {
+fn in_range<'a>(value: Option<impl Into<Value<'a>>>) -> Evaluated<'a> {
     value.map(Into::into).ok_or_else(Failure::overflow)
 }
 
@@ -161,6 +159,6 @@ fn not_a(what: &str) -> Failure {
 }
 
 /// For a signature that the checker turns into an expression of its own, or that only a server can run.
-fn elsewhere<'a>(_: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn elsewhere<'a>(_: &Arguments<'_, 'a>) -> Evaluated<'a> {
     Err(Failure::needs("a server"))
 }

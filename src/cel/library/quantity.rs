@@ -1,16 +1,9 @@
 //! Resource quantities.
 
 use super::{Arguments, Library, in_range, not_a, ok};
-use crate::cel::value::Outcome;
+use crate::cel::value::{Amount, Evaluated};
 use crate::cel::{Failure, Value};
 use crate::format::quantity::Quantity;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Amount {
-    pub quantity: Quantity,
-    /// The server goes by how a quantity was written: `1k` is an integer, but neither `1000m` nor `1.5Gi` is.
-    is_integer: bool,
-}
 
 pub(super) fn declare(library: &mut Library) {
     library.add("isQuantity(string) -> bool", |a| ok(Quantity::parse(a.string(0)?).is_ok()));
@@ -58,7 +51,7 @@ fn is_written_whole(text: &str) -> bool {
     digits <= 18 && zeros.is_some_and(|zeros| zeros >= fraction.len())
 }
 
-fn combine<'a>(a: &Arguments<'_, 'a>, operation: fn(Quantity, Quantity) -> Option<Quantity>) -> Outcome<'a> {
+fn combine<'a>(a: &Arguments<'_, 'a>, operation: fn(Quantity, Quantity) -> Option<Quantity>) -> Evaluated<'a> {
     let one = a.quantity(0)?;
     let other = match *a.at(1) {
         Value::Int(whole) => Amount { quantity: Quantity::from_int(whole), is_integer: true },

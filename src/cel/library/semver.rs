@@ -1,25 +1,26 @@
 //! Semantic versions.
 
+use semver::Version;
+
 use super::{Arguments, Library, not_a, ok, quantity};
-use crate::cel::environment::Extension;
+use crate::cel::extension::Extension;
 use crate::cel::{Failure, Value};
-use crate::format::semver::Semver;
 
 pub(super) fn declare(library: &mut Library) {
     (library.since, library.extension) = (34, Some(Extension::Semver));
     library.add_each(&["string", "string, bool"], "isSemver(T) -> bool", |a| ok(read(a).is_ok()));
     library.add_each(&["string", "string, bool"], "semver(T) -> Semver", |a| Ok(Value::Semver(read(a)?.into())));
-    library.add(".major(Semver) -> int", |a| ok(a.semver(0)?.release[0] as i64));
-    library.add(".minor(Semver) -> int", |a| ok(a.semver(0)?.release[1] as i64));
-    library.add(".patch(Semver) -> int", |a| ok(a.semver(0)?.release[2] as i64));
+    library.add(".major(Semver) -> int", |a| ok(a.semver(0)?.major as i64));
+    library.add(".minor(Semver) -> int", |a| ok(a.semver(0)?.minor as i64));
+    library.add(".patch(Semver) -> int", |a| ok(a.semver(0)?.patch as i64));
     quantity::declare_order(library, "Semver");
 }
 
-fn read(a: &Arguments<'_, '_>) -> Result<Semver, Failure> {
+fn read(a: &Arguments<'_, '_>) -> Result<Version, Failure> {
     let text = a.string(0)?;
     let parsed =
-        if matches!(a.at(1), Value::Bool(true)) { Semver::parse(&normalised(text)) } else { Semver::parse(text) };
-    parsed.ok_or_else(|| not_a("a semantic version"))
+        if matches!(a.at(1), Value::Bool(true)) { Version::parse(&normalised(text)) } else { Version::parse(text) };
+    parsed.map_err(|_| not_a("a semantic version"))
 }
 
 /// Without a leading `v` or leading zeros, and with three parts.

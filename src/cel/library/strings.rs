@@ -2,7 +2,7 @@
 
 use super::{Arguments, Library, ok, template};
 use crate::cel::Failure;
-use crate::cel::value::Outcome;
+use crate::cel::value::Evaluated;
 use crate::format::pattern::Pattern;
 
 pub(super) fn declare(library: &mut Library) {
@@ -51,7 +51,7 @@ fn tail(text: &str, skipped: i64) -> Result<&str, Failure> {
     start.map(|start| &text[start..]).ok_or_else(out_of_range)
 }
 
-fn substring<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn substring<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let text = a.string(0)?;
     let from_start = tail(text, a.int(1)?)?;
     let from_end = a.int_if_given(2)?.map_or(Ok(""), |end| tail(text, end))?;
@@ -59,7 +59,7 @@ fn substring<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
 }
 
 /// The first match that starts at or after an offset, or the last that starts at or before it.
-fn search<'a>(a: &Arguments<'_, 'a>, backwards: bool) -> Outcome<'a> {
+fn search<'a>(a: &Arguments<'_, 'a>, backwards: bool) -> Evaluated<'a> {
     let (text, wanted, offset) = (a.string(0)?, a.string(1)?, a.int_if_given(2)?);
     let found = match offset {
         None if backwards => text.rfind(wanted),
@@ -79,14 +79,14 @@ fn search<'a>(a: &Arguments<'_, 'a>, backwards: bool) -> Outcome<'a> {
     ok(found.map_or(-1, |at| text[..at].chars().count() as i64))
 }
 
-fn replace<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn replace<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let (text, old, new) = (a.string(0)?, a.string(1)?, a.string(2)?);
     let count = text.matches(old).take(a.limit(3)?).count();
     a.budget.spend_on_bytes(count.saturating_mul(new.len() + 8))?;
     ok(text.replacen(old, new, count))
 }
 
-fn split<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn split<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let (text, separator, limit) = (a.string(0)?, a.string(1)?, a.limit(2)?);
     if !separator.is_empty() {
         return a.strings(text.splitn(limit, separator));
@@ -97,7 +97,7 @@ fn split<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
     )
 }
 
-fn join<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn join<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let (items, separator) = (a.items(0)?, a.at(1).as_str().unwrap_or_default());
     a.budget.spend_on_bytes(items.len().saturating_mul(separator.len()))?;
     ok(items.iter().map(|item| item.text()).collect::<Result<Vec<_>, _>>()?.join(separator))

@@ -1,56 +1,11 @@
 //! Durations and timestamps.
 
-use std::ops::RangeInclusive;
-
-use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use super::{Arguments, Library, Run, in_range, not_a, ok};
-use crate::cel::value::Outcome;
+use super::{Arguments, Implementation, Library, in_range, not_a, ok};
+use crate::cel::value::{Evaluated, Instant, SECOND};
 use crate::cel::{Failure, Value};
 use crate::format::time;
-
-const SECOND: i64 = 1_000_000_000;
-const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
-/// The seconds of the years 1 to 9999.
-const CALENDAR: RangeInclusive<i64> = -62_135_596_800..=253_402_300_799;
-
-/// A moment, and the offset that it was written with.
-#[derive(Clone, Copy)]
-pub(crate) struct Instant(time::Timestamp);
-
-impl Instant {
-    pub fn parse(text: &str) -> Option<Self> {
-        time::rfc3339(text).ok().map(Self)
-    }
-
-    /// Since 1970.
-    pub fn nanos(self) -> i128 {
-        i128::from(self.0.unix_seconds) * i128::from(SECOND) + i128::from(self.0.nanos)
-    }
-
-    fn after<'a>(self, nanos: i128) -> Outcome<'a> {
-        let (sum, second) = (self.nanos() + nanos, i128::from(SECOND));
-        let seconds = i64::try_from(sum.div_euclid(second)).ok().filter(|seconds| CALENDAR.contains(seconds));
-        let nanos = sum.rem_euclid(second) as u32;
-        in_range(seconds.map(|unix_seconds| Value::Timestamp(Self(time::Timestamp { unix_seconds, nanos, ..self.0 }))))
-    }
-
-    fn clock(self, offset_seconds: i32) -> Result<DateTime, Failure> {
-        let elapsed = SignedDuration::new(self.0.unix_seconds + i64::from(offset_seconds), self.0.nanos as i32);
-        EPOCH.checked_add(elapsed).map_err(|_| Failure::overflow())
-    }
-
-    pub fn to_rfc3339(self) -> Result<String, Failure> {
-        let clock = self.clock(self.0.offset_seconds)?;
-        let (sign, minutes) = (if self.0.offset_seconds < 0 { '-' } else { '+' }, self.0.offset_seconds.abs() / 60);
-        Ok(if minutes == 0 {
-            format!("{clock}Z")
-        } else {
-            format!("{clock}{sign}{:02}:{:02}", minutes / 60, minutes % 60)
-        })
-    }
-}
 
 pub(super) fn declare(library: &mut Library) {
     library.add("duration(string) -> duration", |a| {
@@ -59,11 +14,11 @@ pub(super) fn declare(library: &mut Library) {
     // The server declares this conversion, and then fails on it.
     library.add("duration(int) -> duration", |a| Err(a.at(0).is_not("string")));
     library.add("timestamp(string) -> timestamp", |a| {
-        Instant::parse(a.string(0)?).ok_or_else(|| not_a("a timestamp"))?.after(0)
+        Instant::parse(a.string(0)?).ok_or_else(|| not_a("a timestamp"))?.after(0).map(Value::Timestamp)
     });
     library.add("timestamp(int) -> timestamp", |a| {
         let epoch = Instant(time::Timestamp { unix_seconds: 0, nanos: 0, offset_seconds: 0 });
-        epoch.after(i128::from(a.int(0)?) * i128::from(SECOND))
+        epoch.after(i128::from(a.int(0)?) * i128::from(SECOND)).map(Value::Timestamp)
     });
     library.add("int(duration) -> int", |a| ok(a.duration(0)?));
     library.add("int(timestamp) -> int", |a| ok(a.timestamp(0)?.0.unix_seconds));
@@ -74,9 +29,15 @@ pub(super) fn declare(library: &mut Library) {
     library.add("_-_(duration, duration) -> duration", |a| {
         in_range(a.duration(0)?.checked_sub(a.duration(1)?).map(Value::Duration))
     });
-    library.add("_+_(timestamp, duration) -> timestamp", |a| a.timestamp(0)?.after(a.duration(1)?.into()));
-    library.add("_+_(duration, timestamp) -> timestamp", |a| a.timestamp(1)?.after(a.duration(0)?.into()));
-    library.add("_-_(timestamp, duration) -> timestamp", |a| a.timestamp(0)?.after(-i128::from(a.duration(1)?)));
+    library.add("_+_(timestamp, duration) -> timestamp", |a| {
+        a.timestamp(0)?.after(a.duration(1)?.into()).map(Value::Timestamp)
+    });
+    library.add("_+_(duration, timestamp) -> timestamp", |a| {
+        a.timestamp(1)?.after(a.duration(0)?.into()).map(Value::Timestamp)
+    });
+    library.add("_-_(timestamp, duration) -> timestamp", |a| {
+        a.timestamp(0)?.after(-i128::from(a.duration(1)?)).map(Value::Timestamp)
+    });
     library.add("_-_(timestamp, timestamp) -> duration", |a| {
         in_range(i64::try_from(a.timestamp(0)?.nanos() - a.timestamp(1)?.nanos()).ok().map(Value::Duration))
     });
@@ -86,7 +47,8 @@ pub(super) fn declare(library: &mut Library) {
     library.add(".getSeconds(duration) -> int", |a| ok(a.duration(0)? / SECOND));
     library.add(".getMilliseconds(duration) -> int", |a| ok(a.duration(0)? / (SECOND / 1000)));
 
-    let mut part = |signature, run: Run| library.add_each(&["timestamp", "timestamp, string"], signature, run);
+    let mut part =
+        |signature, run: Implementation| library.add_each(&["timestamp", "timestamp, string"], signature, run);
     part(".getFullYear(T) -> int", |a| number(clock(a)?.year()));
     part(".getMonth(T) -> int", |a| number(clock(a)?.month() - 1));
     part(".getDate(T) -> int", |a| number(clock(a)?.day()));
@@ -99,7 +61,7 @@ pub(super) fn declare(library: &mut Library) {
     part(".getMilliseconds(T) -> int", |a| number(clock(a)?.millisecond()));
 }
 
-fn number<'a>(small: impl Into<i64>) -> Outcome<'a> {
+fn number<'a>(small: impl Into<i64>) -> Evaluated<'a> {
     ok(small.into())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Arguments, Library, not_a, ok};
-use crate::cel::value::Outcome;
+use crate::cel::value::Evaluated;
 use crate::cel::{Failure, Value};
 use crate::format::url::{self, Url};
 
@@ -63,7 +63,7 @@ fn unescaped(text: &str) -> Option<Vec<u8>> {
 }
 
 /// A pair that cannot be read is left out.
-fn query<'a>(a: &Arguments<'_, 'a>) -> Outcome<'a> {
+fn query<'a>(a: &Arguments<'_, 'a>) -> Evaluated<'a> {
     let decoded = |text: &str| Some(String::from_utf8_lossy(&unescaped(&text.replace('+', " "))?).into_owned());
     let mut values: BTreeMap<String, Vec<Value<'a>>> = BTreeMap::new();
     for pair in pieces(a)?.query.split('&').filter(|pair| !pair.is_empty() && !pair.contains(';')) {

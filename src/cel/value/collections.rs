@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::data::Data;
-use super::{Outcome, Value};
-use crate::cel::expr::Constant;
+use super::typed_node::TypedNode;
+use super::{Evaluated, Value};
+use crate::cel::constant::Constant;
 use crate::cel::{Budget, Failure};
 use crate::model::{self, ListType};
 
@@ -13,7 +13,7 @@ const ITEMS_PER_STEP: usize = 16;
 
 #[derive(Clone)]
 pub(crate) enum List<'a> {
-    Tree(Data<'a>),
+    Tree(TypedNode<'a>),
     Constants(&'a [Constant]),
     /// With the schema of the set or map list that it extends, if it does.
     Built(Rc<[Value<'a>]>, Option<model::Type<'a>>),
@@ -21,7 +21,7 @@ pub(crate) enum List<'a> {
 
 #[derive(Clone)]
 pub(crate) enum Map<'a> {
-    Tree(Data<'a>),
+    Tree(TypedNode<'a>),
     Built(Rc<[(Value<'a>, Value<'a>)]>),
 }
 
@@ -83,7 +83,7 @@ impl<'a> List<'a> {
     }
 
     /// `self + other`: a union for a set, and a merge by key for a map list.
-    pub fn join(&self, other: &Self, budget: &Budget) -> Outcome<'a> {
+    pub fn join(&self, other: &Self, budget: &Budget) -> Evaluated<'a> {
         budget.spend_on_items(self.len() + other.len())?;
         let paid = |item: Value<'a>| item.pay_for_decoding(budget).map(|()| item);
         let Some(schema) = self.unordered() else {
@@ -111,7 +111,7 @@ fn is_same_item<'a>(
 ) -> Result<bool, Failure> {
     let (Value::Map(one), Value::Map(other), [_, ..]) = (one, other, keys) else { return one.equals(other, budget) };
     for key in keys {
-        let at = |map: &Map<'a>| Ok(map.entry(&Value::from(&**key), budget)?.unwrap_or(Value::Null));
+        let at = |map: &Map<'a>| map.entry(&Value::from(&**key), budget).map(|value| value.unwrap_or(Value::Null));
         if !at(one)?.equals(&at(other)?, budget)? {
             return Ok(false);
         }

@@ -46,7 +46,7 @@ impl<'a> Value<'a> {
             (Self::Bytes(one), Self::Bytes(other)) => Some(one.cmp(other)),
             (Self::Timestamp(one), Self::Timestamp(other)) => Some(one.nanos().cmp(&other.nanos())),
             (Self::Quantity(one), Self::Quantity(other)) => Some(one.quantity.cmp(&other.quantity)),
-            (Self::Semver(one), Self::Semver(other)) => Some(one.precedence(other)),
+            (Self::Semver(one), Self::Semver(other)) => Some(one.cmp_precedence(other)),
             _ => None,
         }
     }

@@ -2,7 +2,8 @@
 
 mod collections;
 mod compare;
-mod data;
+mod instant;
+mod typed_node;
 
 use std::net::IpAddr;
 use std::ops::Deref;
@@ -10,14 +11,16 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(super) use collections::{List, Map};
+pub(super) use instant::{Instant, SECOND};
 
-use super::expr::Constant;
-use super::library::{Amount, Instant};
+use semver::Version;
+
+use super::constant::Constant;
 use super::{Budget, Failure, Type};
 use crate::format::ip::Cidr;
-use crate::format::semver::Semver;
+use crate::format::quantity::Quantity;
 
-pub(super) type Outcome<'a> = Result<Value<'a>, Failure>;
+pub(super) type Evaluated<'a> = Result<Value<'a>, Failure>;
 
 #[derive(Clone)]
 pub(crate) enum Value<'a> {
@@ -39,13 +42,20 @@ pub(crate) enum Value<'a> {
     Quantity(Rc<Amount>),
     Ip(IpAddr),
     Cidr(Cidr),
-    Semver(Rc<Semver>),
+    Semver(Rc<Version>),
     /// The name of a string format.
     Format(&'static str),
     /// Reading it gives `Failure::Unknown`.
     Unknown,
     /// Reading it gives `Failure::Unsupported`; the text completes "it needs …".
     Unavailable(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Amount {
+    pub quantity: Quantity,
+    /// The server goes by how a quantity was written: `1k` is an integer, but neither `1000m` nor `1.5Gi` is.
+    pub is_integer: bool,
 }
 
 /// A string of the document or the expression, or one that was built.
@@ -93,13 +103,13 @@ impl<'a> Value<'a> {
 
     /// This value, if it is known. A collection may hold values that are not, and fails only where one is read.
     #[inline]
-    pub(super) fn read(&self) -> Outcome<'a> {
+    pub(super) fn read(&self) -> Evaluated<'a> {
         self.known().cloned()
     }
 
     /// As `read`, without a copy.
     #[inline]
-    pub(super) fn into_known(self) -> Outcome<'a> {
+    pub(super) fn into_known(self) -> Evaluated<'a> {
         self.known()?;
         Ok(self)
     }
@@ -136,7 +146,7 @@ impl<'a> Value<'a> {
         match self {
             Self::String(text) | Self::Url(text) => text.len(),
             Self::Bytes(bytes) => bytes.len(),
-            Self::Semver(version) => version.byte_len(),
+            Self::Semver(version) => version.pre.len() + version.build.len(),
             _ => 0,
         }
     }

@@ -1,23 +1,24 @@
 //! Evaluated values as trees that the walker and the rules can read.
 
-mod arn;
 mod fit;
 mod writer;
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
+use super::evaluated::{Data, Evaluated, EvaluatedField};
 use super::function::field_path;
-use super::template::{Item, Template};
-use super::value::Value;
+use super::template::{Declaration, Template};
 use crate::cursor::Scope;
 use crate::document::{FieldPath, Node, NodeId, Step, Tree};
 use crate::finding::Finding;
 use crate::wording::quote;
-use writer::Writer;
+use writer::TreeWriter;
 
 /// Where the template has the value of a derived node.
 #[derive(Clone, Copy)]
-struct Origin<'a> {
+struct Provenance<'a> {
     at: Node<'a>,
     is_secret: bool,
 }
@@ -26,26 +27,35 @@ struct Origin<'a> {
 pub(super) struct Derived<'a> {
     tree: Tree,
     /// One for each node.
-    origins: Vec<Origin<'a>>,
+    origins: Vec<Provenance<'a>>,
     /// The faults that showed while it was written.
     faults: Vec<Finding>,
 }
 
 impl<'a> Derived<'a> {
-    /// `{SECTION: {NAME: value}}`, so that paths are those of the template.
-    pub fn of_item(template: &Template<'a>, section: &str, item: &Item<'a>, value: &Value<'a>) -> Self {
-        Writer::new(template, item.node).item(section, item, value)
+    /// `{Outputs: {NAME: value}}`, so that paths are those of the template.
+    pub fn of_output(template: &Template<'a>, item: &Declaration<'a>, value: &Evaluated<'a>) -> Self {
+        TreeWriter::new(template).item("Outputs", item, value)
     }
 
-    pub fn of_sections(template: &Template<'a>, value: &Value<'a>) -> Self {
-        Writer::new(template, template.root).root(value)
+    pub fn of_resource(template: &Template<'a>, item: &Declaration<'a>, value: &Evaluated<'a>) -> Self {
+        TreeWriter::new(template).item("Resources", item, &with_properties(item, value))
+    }
+
+    /// A resource as the rules about another one see it.
+    pub fn of_neighbour(template: &Template<'a>, item: &Declaration<'a>, value: &Evaluated<'a>) -> Self {
+        TreeWriter::new(template).without_secrets().item("Resources", item, &with_properties(item, value))
+    }
+
+    pub fn of_sections(template: &Template<'a>, value: &Evaluated<'a>) -> Self {
+        TreeWriter::new(template).root(value)
     }
 
     pub fn root(&self) -> Node<'_> {
         self.tree.root()
     }
 
-    /// The value of [`Self::of_item`].
+    /// The output or the resource.
     pub fn item(&self) -> Node<'_> {
         fn only_value(mapping: Node<'_>) -> Node<'_> {
             mapping.entries().next().map_or(mapping, |(_, value)| value)
@@ -93,6 +103,19 @@ impl<'a> Derived<'a> {
             Some(((node.parent()?.id(), step), node.id()))
         };
         self.root().descendants().filter(|node| !node.is_key()).filter_map(link).collect()
+    }
+}
+
+/// Without `Properties`, nothing would say which of them are required.
+fn with_properties<'v, 'a>(item: &Declaration<'a>, value: &'v Evaluated<'a>) -> Cow<'v, Evaluated<'a>> {
+    let is_lacking = |given: &Evaluated<'_>| given.is_absent() || (item.is_serverless() && given.is_null());
+    match &value.data {
+        Data::Map(fields) if value.get("Properties").is_none_or(is_lacking) => {
+            let empty =
+                EvaluatedField { name: "Properties".into(), key: item.key, value: Data::Map(Vec::new()).at(item.key) };
+            Cow::Owned(Data::Map(fields.iter().cloned().chain([empty]).collect()).at(value.at))
+        }
+        _ => Cow::Borrowed(value),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::ops::RangeInclusive;
 
-use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand, Unknown, Value};
+use super::{Data, Evaluated, Evaluator, FUNCTION_ARGUMENT, Function, Term, Unknown};
 use crate::cloudformation::dynamic;
 use crate::document::{Node, ValueKind};
 use crate::format::ip::{self, Cidr};
@@ -14,12 +14,12 @@ impl<'a> Evaluator<'_, 'a> {
     fn number(&mut self, function: Function, node: Node<'a>, range: RangeInclusive<u32>, what: &str) -> Option<u32> {
         let value = self.scalar(function, node)?;
         let number = value.text()?.trim().parse().ok().filter(|number| range.contains(number));
-        let counts = self.is_taken() || Operand::from(node).text().is_some();
+        let counts = self.is_taken() || Term::from(node).text().is_some();
         self.expect(number.is_some() || !counts, function, what, &value);
         number
     }
 
-    pub(super) fn select(&mut self, argument: Operand<'a>) -> Option<Value<'a>> {
+    pub(super) fn select(&mut self, argument: Term<'a>) -> Option<Evaluated<'a>> {
         let [position, list] = self.arguments(Function::Select, argument, "an index and a list")?;
         let index = self.number(Function::Select, position, 0..=u32::MAX, "an index from 0");
         match self.list_argument(Function::Select, list)?.data {
@@ -36,13 +36,14 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    pub(super) fn split(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Data<'a>> {
+    pub(super) fn split(&mut self, argument: Term<'a>, at: Node<'a>) -> Option<Data<'a>> {
         let [delimiter, text] = self.arguments(Function::Split, argument, "a delimiter and a string")?;
         let (delimiter, value) = (self.delimiter(Function::Split, delimiter), self.scalar(Function::Split, text));
         let (delimiter, value) = (delimiter?, value?);
         Some(match (delimiter.text(), value.text()) {
             (Some(delimiter), Some(text)) if !delimiter.is_empty() && !text.contains(dynamic::OPENING) => {
-                let item = |part: &str| Value { is_secret: value.is_secret, ..Data::string(part.to_owned()).at(at) };
+                let item =
+                    |part: &str| Evaluated { is_secret: value.is_secret, ..Data::string(part.to_owned()).at(at) };
                 let is_affordable = self.template.spend(text.matches(delimiter).count());
                 Data::List(is_affordable.then(|| text.split(delimiter).map(item).collect())?)
             }
@@ -50,14 +51,19 @@ impl<'a> Evaluator<'_, 'a> {
         })
     }
 
-    pub(super) fn zones(&mut self, region: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn zones(&mut self, region: Term<'a>) -> Option<Data<'a>> {
         if region.node.kind() != ValueKind::Null {
-            self.scalar(Function::GetAZs, region)?;
+            let region = self.scalar(Function::GetAZs, region)?;
+            let is_region = region.text().is_none_or(|text| {
+                ["", "AWS::Region"].contains(&text) || text.ends_with(|c: char| c.is_ascii_digit() || c == '}')
+            });
+            let counts = self.is_taken();
+            self.expect(is_region || !counts, Function::GetAZs, "a region", &region)?;
         }
         Some(Data::Unknown(Unknown::List))
     }
 
-    pub(super) fn length(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn length(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         self.require_extensions("`Fn::Length`", argument.node);
         Some(match self.list_argument(Function::Length, argument)?.data {
             Data::List(items)
@@ -69,7 +75,7 @@ impl<'a> Evaluator<'_, 'a> {
         })
     }
 
-    pub(super) fn cidr(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Data<'a>> {
+    pub(super) fn cidr(&mut self, argument: Term<'a>, at: Node<'a>) -> Option<Data<'a>> {
         let [block, wanted, bits] =
             self.arguments(Function::Cidr, argument, "an address block, a count and host bits")?;
         let block = self.scalar(Function::Cidr, block);

@@ -3,18 +3,12 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand};
+use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Term};
+use crate::cloudformation::template::LoopVariable;
 use crate::document::{Node, ValueKind};
 
-/// `None` if the item is not static.
-type ItemText = Option<Rc<str>>;
-
-/// A loop's variable in one round.
-#[derive(Clone, Debug)]
-pub(in crate::cloudformation) struct Binding<'a> {
-    pub name: &'a str,
-    pub text: ItemText,
-}
+/// What a loop runs over. An item that is not known is `None`.
+type Items = Vec<Option<Rc<str>>>;
 
 impl<'a> Evaluator<'_, 'a> {
     /// Visits the loop's body once for each item, and says whether the items are known. If not, it is visited once.
@@ -29,17 +23,17 @@ impl<'a> Evaluator<'_, 'a> {
             if !self.template.spend(body.len() * (self.bindings.len() + 10) + 1) {
                 return false;
             }
-            self.bindings.push(Binding { name, text });
+            self.bindings.push(LoopVariable { name, text });
             visit(self, body);
             self.bindings.pop();
         }
         is_known
     }
 
-    fn read_loop(&mut self, node: Node<'a>) -> Option<(&'a str, Vec<ItemText>, Node<'a>)> {
+    fn read_loop(&mut self, node: Node<'a>) -> Option<(&'a str, Items, Node<'a>)> {
         let [variable, collection, body] =
             self.arguments(Function::ForEach, node.into(), "a variable, a list and a mapping")?;
-        let Some(name) = Operand::from(variable).text() else {
+        let Some(name) = Term::from(variable).text() else {
             return self.fault(&FUNCTION_ARGUMENT, variable, "the loop's variable must be a name, written out");
         };
         if body.kind() != ValueKind::Object {
@@ -57,7 +51,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// `name` with each `${Variable}` filled in, and each `&{Variable}` too, less all but letters and digits.
     pub fn expand_name<'n>(&self, name: &'n str) -> Cow<'n, str> {
         let mut name = Cow::Borrowed(name);
-        for Binding { name: variable, text } in self.bindings.iter().rev() {
+        for LoopVariable { name: variable, text } in self.bindings.iter().rev() {
             if let Some(text) = text.as_ref().filter(|_| name.contains('{'))
                 && self.template.spend((name.len() + variable.len() + name.matches('{').count() * text.len()) / 16)
             {

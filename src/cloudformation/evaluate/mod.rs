@@ -1,44 +1,51 @@
 //! Checking the arguments of intrinsic functions, and evaluating what is static.
 
+mod globals;
 mod lists;
 mod loops;
+mod mappings;
 mod references;
 mod text;
 
-pub(super) use loops::Binding;
-pub(super) use references::Reference;
+pub(super) use mappings::Lookup;
+pub(super) use references::{Reference, SCALAR_PSEUDO_PARAMETERS};
 
 use super::budget;
-use super::catalogue::{FUNCTION_ARGUMENT, MISSING_TRANSFORM, UNDEFINED_CONDITION, UNKNOWN_FUNCTION, not_checked};
-use super::conditions::Literal;
-use super::function::{Call, Function, Operand, is_loop, placed};
+use super::evaluated::{Data, Evaluated, EvaluatedField, Unknown};
+use super::function::{Call, Function, Term, is_loop, key_text, placed};
+use super::logic::Assumption;
+use super::rules::{FUNCTION_ARGUMENT, MISSING_TRANSFORM, UNDEFINED_CONDITION, UNKNOWN_FUNCTION, not_checked};
 use super::scenario::Explorer;
-use super::template::Template;
-use super::value::{Data, Field, Unknown, Value, key_text};
+use super::template::{LoopVariable, Template};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, Rule};
 use crate::wording::{self, quote};
 
 /// Which values the parameters take.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Inputs {
+pub(super) enum Inputs<'i> {
     /// Those that the user gave. The others are unknown.
     Given,
     /// Those that the user gave, and the defaults of the others.
     Defaults,
+    /// Those that the user gave, and these for the parameters that are keys of `Fn::FindInMap`.
+    Chosen(&'i [(String, String)]),
 }
 
 /// One pass over one item of a template.
 pub(super) struct Evaluator<'t, 'a> {
     pub template: &'t Template<'a>,
-    inputs: Inputs,
+    inputs: Inputs<'t>,
     /// Picks the branch of each `Fn::If`. Without it the pass is a survey: it reads both, and the result is unknown.
     explorer: Option<&'t mut Explorer<'a>>,
     sees_resources: bool,
     /// The conditions of the enclosing branches.
-    guards: Vec<Literal>,
+    guards: Vec<Assumption>,
     secrets_read: usize,
-    pub bindings: Vec<Binding<'a>>,
+    /// Within the keys of an `Fn::FindInMap`: the parameters met so far that have only `AllowedValues`.
+    key_parameters: Option<Vec<String>>,
+    pub lookups: Vec<Lookup<'a>>,
+    pub bindings: Vec<LoopVariable<'a>>,
     pub findings: Vec<Finding>,
     pub references: Vec<Reference<'a>>,
     /// Whether the result would differ with [`Inputs::Defaults`].
@@ -46,7 +53,7 @@ pub(super) struct Evaluator<'t, 'a> {
 }
 
 impl<'t, 'a> Evaluator<'t, 'a> {
-    pub fn survey(template: &'t Template<'a>, bindings: &[Binding<'a>], inputs: Inputs) -> Self {
+    pub fn survey(template: &'t Template<'a>, bindings: &[LoopVariable<'a>], inputs: Inputs<'t>) -> Self {
         Self {
             template,
             inputs,
@@ -54,6 +61,8 @@ impl<'t, 'a> Evaluator<'t, 'a> {
             sees_resources: true,
             guards: Vec::new(),
             secrets_read: 0,
+            key_parameters: None,
+            lookups: Vec::new(),
             bindings: bindings.to_vec(),
             findings: Vec::new(),
             references: Vec::new(),
@@ -62,7 +71,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     }
 
     /// For conditions and loops, which CloudFormation evaluates before any resource exists.
-    pub fn before_resources(template: &'t Template<'a>, bindings: &[Binding<'a>], inputs: Inputs) -> Self {
+    pub fn before_resources(template: &'t Template<'a>, bindings: &[LoopVariable<'a>], inputs: Inputs<'t>) -> Self {
         Self { sees_resources: false, ..Self::survey(template, bindings, inputs) }
     }
 
@@ -70,7 +79,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
         Self { explorer: Some(explorer), ..self }
     }
 
-    pub fn evaluate(&mut self, operand: impl Into<Operand<'a>>) -> Value<'a> {
+    pub fn evaluate(&mut self, operand: impl Into<Term<'a>>) -> Evaluated<'a> {
         let operand = operand.into();
         let node = operand.node;
         if !self.template.spend(1 + budget::of_text(node.text())) {
@@ -101,7 +110,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     }
 
     /// Appends the entries of `mapping`, and says whether they are all known.
-    fn fields(&mut self, mapping: Node<'a>, fields: &mut Vec<Field<'a>>) -> bool {
+    fn fields(&mut self, mapping: Node<'a>, fields: &mut Vec<EvaluatedField<'a>>) -> bool {
         let mut is_complete = true;
         for (key, value) in mapping.pairs() {
             self.template.spend(budget::of_text(key.text()));
@@ -112,14 +121,14 @@ impl<'t, 'a> Evaluator<'t, 'a> {
                 let is_known = self.repeat(value, &mut |this, body| is_complete &= this.fields(body, fields));
                 is_complete &= is_known;
             } else {
-                fields.push(Field { name: self.expand_name(key_text(key)), key, value: self.evaluate(value) });
+                fields.push(EvaluatedField { name: self.expand_name(key_text(key)), key, value: self.evaluate(value) });
             }
         }
         is_complete
     }
 
     /// `None` if nothing is known of the result, as after a fault.
-    fn call(&mut self, Call { spelling, function, argument }: Call<'a>, at: Node<'a>) -> Option<Value<'a>> {
+    fn call(&mut self, Call { spelling, function, argument }: Call<'a>, at: Node<'a>) -> Option<Evaluated<'a>> {
         let Some(function) = function else {
             let name = spelling.trim_start_matches('!').trim_start_matches("Fn::");
             let help = wording::did_you_mean(name, Function::ALL.iter().map(|known| known.short_name()));
@@ -156,14 +165,14 @@ impl<'t, 'a> Evaluator<'t, 'a> {
         self.template.spend(value.text().map_or(0, budget::of_text)).then_some(value)
     }
 
-    fn branch(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Value<'a>> {
+    fn branch(&mut self, argument: Term<'a>, at: Node<'a>) -> Option<Evaluated<'a>> {
         let [name, then, otherwise] = self.arguments(Function::If, argument, "a condition's name and two values")?;
         let condition = self.condition_named(name.into());
         let guards = &self.guards;
         let choice = condition.and_then(|index| self.explorer.as_mut()?.decide(index, at, guards));
         let mut take = |holds| {
             let depth = self.guards.len();
-            self.guards.extend(condition.map(|condition| Literal { condition, holds }));
+            self.guards.extend(condition.map(|condition| Assumption { condition, holds }));
             let value = self.evaluate(if holds { then } else { otherwise });
             self.guards.truncate(depth);
             value
@@ -177,8 +186,8 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     }
 
     /// The index of the condition that `name` names.
-    pub fn condition_named(&mut self, name: Operand<'a>) -> Option<usize> {
-        let is_computed = self.template.has_language_extensions
+    pub fn condition_named(&mut self, name: Term<'a>) -> Option<usize> {
+        let is_computed = self.template.transforms.language_extensions
             && name.call().is_some_and(|call| {
                 matches!(call.function, Some(Function::Sub | Function::Ref | Function::Join | Function::FindInMap))
             });
@@ -199,29 +208,29 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     pub fn arguments<const N: usize>(
         &mut self,
         function: Function,
-        argument: Operand<'a>,
+        argument: Term<'a>,
         what: &str,
     ) -> Option<[Node<'a>; N]> {
         argument.list().and_then(|items| items.try_into().ok()).or_else(|| self.misused(function, argument, what))
     }
 
     #[cold]
-    pub fn misused<T>(&mut self, function: Function, argument: Operand<'a>, what: &str) -> Option<T> {
+    pub fn misused<T>(&mut self, function: Function, argument: Term<'a>, what: &str) -> Option<T> {
         self.fault(&FUNCTION_ARGUMENT, argument.node, format!("{} takes a list of {what}", quote(function.name())))
     }
 
     /// An argument that must be a string, a number or a boolean.
-    pub fn scalar(&mut self, function: Function, operand: impl Into<Operand<'a>>) -> Option<Value<'a>> {
+    pub fn scalar(&mut self, function: Function, operand: impl Into<Term<'a>>) -> Option<Evaluated<'a>> {
         let value = self.evaluate(operand);
         self.expect(value.may_be_scalar(), function, "a string", &value).map(|()| value)
     }
 
-    fn list_argument(&mut self, function: Function, operand: impl Into<Operand<'a>>) -> Option<Value<'a>> {
+    fn list_argument(&mut self, function: Function, operand: impl Into<Term<'a>>) -> Option<Evaluated<'a>> {
         let value = self.evaluate(operand);
         self.expect(value.may_be_list(), function, "a list", &value).map(|()| value)
     }
 
-    fn expect(&mut self, fits: bool, function: Function, what: &str, value: &Value<'a>) -> Option<()> {
+    fn expect(&mut self, fits: bool, function: Function, what: &str, value: &Evaluated<'a>) -> Option<()> {
         fits.then_some(()).or_else(|| {
             let message = format!("{} needs {what} here, not {}", quote(function.name()), value.shown());
             self.fault(&FUNCTION_ARGUMENT, value.at, message)
@@ -234,7 +243,7 @@ impl<'t, 'a> Evaluator<'t, 'a> {
     }
 
     fn require_extensions(&mut self, what: &str, at: Node<'a>) {
-        if !self.template.has_language_extensions {
+        if !self.template.transforms.language_extensions {
             let finding = placed(&MISSING_TRANSFORM, at, format!("{what} needs a transform that this template lacks"));
             self.findings.push(finding.with_help("add `Transform: AWS::LanguageExtensions`"));
         }

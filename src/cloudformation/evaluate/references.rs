@@ -1,15 +1,16 @@
-//! The functions that read a name: `Ref`, `Fn::GetAtt`, `Fn::FindInMap` and the imports.
+//! The functions that read a name: `Ref`, `Fn::GetAtt` and the imports.
 
-use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Inputs, Literal, Operand, Unknown, Value};
-use crate::cloudformation::budget;
-use crate::cloudformation::catalogue::{MAPPING_KEY, UNDEFINED_REFERENCE, UNKNOWN_ATTRIBUTE};
+use std::borrow::Cow;
+
+use super::{Assumption, Data, Evaluated, Evaluator, FUNCTION_ARGUMENT, Function, Inputs, Term, Unknown};
+use crate::cloudformation::nested_stacks::{self, NESTED_STACK};
 use crate::cloudformation::parameters::Parameter;
-use crate::cloudformation::template::Item;
-use crate::cloudformation::value::{entry, key_text};
+use crate::cloudformation::rules::{MISPLACED_FUNCTION, UNDEFINED_REFERENCE, UNKNOWN_ATTRIBUTE};
+use crate::cloudformation::template::Template;
 use crate::document::Node;
 use crate::wording::{self, quote};
 
-const SCALAR_PSEUDO_PARAMETERS: [&str; 6] =
+pub(in crate::cloudformation) const SCALAR_PSEUDO_PARAMETERS: [&str; 6] =
     ["AWS::AccountId", "AWS::Partition", "AWS::Region", "AWS::StackId", "AWS::StackName", "AWS::URLSuffix"];
 
 /// What SAM lets a template name after the logical id of one of its resources, as in `Function.Alias`.
@@ -25,11 +26,11 @@ pub(in crate::cloudformation) struct Reference<'a> {
     pub target: usize,
     pub at: Node<'a>,
     /// The conditions under which it does.
-    pub guards: Vec<Literal>,
+    pub guards: Vec<Assumption>,
 }
 
 impl<'a> Evaluator<'_, 'a> {
-    pub(super) fn reference(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Data<'a>> {
+    pub(super) fn reference(&mut self, argument: Term<'a>, at: Node<'a>) -> Option<Data<'a>> {
         let name = self.scalar(Function::Ref, argument)?;
         self.named(&self.expand_name(argument.text().or(name.text())?), at)
     }
@@ -52,15 +53,19 @@ impl<'a> Evaluator<'_, 'a> {
                 template.values.get(name).map_or_else(|| Data::Unknown(Unknown::Input(name.to_owned())), Data::string),
             ),
             _ if template.parameters.is_open && template.resources.index(name).is_none() => None,
-            _ => self.resource(name, "parameter or resource", at).map(|index| Data::Unknown(Unknown::RefTo(index))),
+            _ if is_part_of_sam(template, name) => None,
+            _ => {
+                self.resource(name, "parameter or resource", at);
+                template.deployed_type(name).map(|_| Data::Unknown(Unknown::Resource(name.to_owned())))
+            }
         }
     }
 
     fn parameter(&mut self, parameter: Parameter<'_, 'a>, at: Node<'a>) -> Option<Data<'a>> {
-        let given = self.template.values.get(&parameter.0.name);
+        let given = self.template.values.get(&parameter.0.name).map(Cow::from).or_else(|| self.chosen(parameter));
         let default = parameter.default().filter(|_| given.is_none());
         self.met_default |= default.is_some();
-        let Some(text) = given.map(Into::into).or(default.filter(|_| self.inputs == Inputs::Defaults)) else {
+        let Some(text) = given.or(default.filter(|_| self.inputs == Inputs::Defaults)) else {
             let unknown =
                 if parameter.is_list()? { Unknown::List } else { Unknown::Input(parameter.0.name.to_string()) };
             return Some(Data::Unknown(unknown));
@@ -70,8 +75,23 @@ impl<'a> Evaluator<'_, 'a> {
         if !parameter.is_list()? {
             return Some(Data::string(text));
         }
-        let item = |text: &str| Value { is_secret, ..Data::string(text.trim().to_owned()).at(at) };
+        let item = |text: &str| Evaluated { is_secret, ..Data::string(text.trim().to_owned()).at(at) };
         self.template.spend(text.len()).then(|| Data::List(text.split(',').map(item).collect()))
+    }
+
+    /// The allowed value that this pass tries for the parameter. Without one, a mapping's key notes the parameter.
+    fn chosen(&mut self, parameter: Parameter<'_, 'a>) -> Option<Cow<'a, str>> {
+        let name = &*parameter.0.name;
+        match (self.inputs, &mut self.key_parameters) {
+            (Inputs::Chosen(values), within_key) if within_key.is_some() || !self.sees_resources => {
+                return values.iter().find(|(chosen, _)| chosen == name).map(|(_, text)| text.clone().into());
+            }
+            (Inputs::Given, Some(met)) if parameter.has_choices() && !met.iter().any(|other| other == name) => {
+                met.push(name.to_owned());
+            }
+            _ => {}
+        }
+        None
     }
 
     /// Notes a dependency on the resource `name`. `what` completes "there is no … named `x`".
@@ -111,13 +131,13 @@ impl<'a> Evaluator<'_, 'a> {
 
     /// One name of `DependsOn`.
     pub fn dependency(&mut self, node: Node<'a>) {
-        let operand = Operand::from(node);
+        let operand = Term::from(node);
         if self.template.is_exhausted() {
             return;
         }
         if let Some(name) = operand.text() {
             self.resource(&self.expand_name(name), "resource", node);
-        } else if operand.call().is_some() && !self.template.has_language_extensions {
+        } else if operand.call().is_some() && !self.template.transforms.language_extensions {
             self.fault::<()>(
                 &FUNCTION_ARGUMENT,
                 node,
@@ -126,7 +146,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    pub(super) fn get_att(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn get_att(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         let parts = argument.list().unwrap_or(vec![]);
         let mut texts = Vec::new();
         for part in parts.iter().map(|&part| part.into()).chain(parts.is_empty().then_some(argument)) {
@@ -150,20 +170,25 @@ impl<'a> Evaluator<'_, 'a> {
     /// What `Fn::GetAtt` yields for `Resource.Attribute`.
     pub(super) fn attribute(&mut self, dotted: &str, at: Node<'a>) -> Option<Data<'a>> {
         let (name, attribute) = dotted.split_once('.')?;
-        let resources = &self.template.resources;
-        let type_name = match self.resource(name, "resource", at) {
-            Some(index) => resources.items.get(index)?.type_name()?,
-            None => resources
-                .get(name.strip_suffix("Role")?)
-                .filter(|owner| owner.is_serverless())
-                .map(|_| "AWS::IAM::Role")?,
-        };
+        self.resource(name, "resource", at);
+        if is_part_of_sam(self.template, dotted) {
+            return None;
+        }
+        if let Some((nested, output)) = self.template.nested.get(name).zip(attribute.strip_prefix("Outputs."))
+            && let Some(outputs) = nested_stacks::outputs_without(nested.root(), output)
+        {
+            let message = format!("the template of {} has no output {}", quote(name), quote(output));
+            return self.fault_with(&NESTED_STACK, at, message, wording::did_you_mean(output, outputs));
+        }
+        let type_name = self.template.deployed_type(name)?;
         let schema = self.template.types.get(type_name)?;
-        if let Some(form) = schema.attribute(attribute) {
-            return Some(Data::Unknown(form));
+        match schema.attribute(attribute) {
+            Some(Unknown::Scalar) => return Some(Data::Unknown(Unknown::Resource(dotted.to_owned()))),
+            Some(form) => return Some(Data::Unknown(form)),
+            None => {}
         }
         let names = schema.attribute_names();
-        if attribute.contains('{') || is_added_by_sam(type_name, attribute, &names) {
+        if attribute.contains('{') || type_name.starts_with("AWS::Serverless::") {
             return None;
         }
         let help = wording::did_you_mean(attribute, names.iter().map(String::as_str)).unwrap_or_else(|| offer(&names));
@@ -171,86 +196,32 @@ impl<'a> Evaluator<'_, 'a> {
         self.fault_with(&UNKNOWN_ATTRIBUTE, at, message, Some(help))
     }
 
-    pub(super) fn import_value(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn import_value(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
+        let references = self.references.len();
         let export = self.scalar(Function::ImportValue, argument)?;
+        if self.references.len() > references {
+            return self.fault(&MISPLACED_FUNCTION, argument.node, "the name of an import cannot depend on a resource");
+        }
         let given = export.text().and_then(|name| self.template.values.get(name));
         Some(given.map_or(Data::Unknown(Unknown::Scalar), Data::string))
     }
 
-    pub(super) fn stack_output(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn stack_output(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         let request = self.evaluate(argument);
         let is_complete =
-            ["StackName", "OutputName"].iter().all(|key| request.get(key).is_some_and(Value::may_be_scalar));
+            ["StackName", "OutputName"].iter().all(|key| request.get(key).is_some_and(Evaluated::may_be_scalar));
         let fits = is_complete || matches!(request.data, Data::Unknown(Unknown::Any));
         self.expect(fits, Function::GetStackOutput, "`StackName` and `OutputName`", &request)?;
         Some(Data::Unknown(Unknown::Scalar))
     }
-
-    pub(super) fn find_in_map(&mut self, argument: Operand<'a>, at: Node<'a>) -> Option<Data<'a>> {
-        let (keys, default) = match argument.list().unwrap_or_default()[..] {
-            [map, row, column] => ([map, row, column], None),
-            [map, row, column, extra] if extra.get("DefaultValue").is_some() => {
-                ([map, row, column], extra.get("DefaultValue"))
-            }
-            _ => return self.misused(Function::FindInMap, argument, "a mapping's name and two keys"),
-        };
-        let default = default.map(|default| {
-            self.require_extensions("`DefaultValue`", default);
-            self.evaluate(default)
-        });
-        let [map, row, column] = keys.map(|key| self.scalar(Function::FindInMap, key));
-        let (map, row, column) = (map?, row?, column?);
-
-        let mappings = &self.template.mappings;
-        let Some(mapping) = mappings.get(map.text()?) else {
-            let help = mappings.suggestion(map.text()?);
-            let message = format!("there is no mapping named {}", map.shown());
-            let counts = !mappings.is_open && (self.is_taken() || Operand::from(keys[0]).text().is_some());
-            return counts.then(|| self.fault_with(&UNDEFINED_REFERENCE, map.at, message, help))?;
-        };
-        // Each row that the key may pick, and then each value.
-        let mut candidates = vec![mapping.node];
-        for key in [&row, &column] {
-            let is_open = |table: &Node<'_>| table.tag().is_some() || table.get("Fn::Transform").is_some();
-            if candidates.iter().any(is_open)
-                || !self.template.spend(candidates.iter().map(|table| table.len()).sum::<usize>() / 8)
-            {
-                return None;
-            }
-            let pick = |table: &Node<'a>| match key.text() {
-                Some(text) => Vec::from_iter(entry(*table, text).or(table.get(text))),
-                None => table.entries().map(|(_, value)| value).collect(),
-            };
-            let picked: Vec<_> = candidates.iter().flat_map(pick).collect();
-            if picked.is_empty() {
-                return default.map(|default| default.data).or_else(|| self.missing_key(mapping, &candidates, key));
-            }
-            candidates = picked;
-        }
-        if let ([found], Some(_), Some(_)) = (&candidates[..], row.text(), column.text()) {
-            let mut value = Value::literal(*found);
-            value.move_to(at);
-            return self.template.spend(budget::of_tree(*found)).then_some(value.data);
-        }
-        let lists = candidates.iter().filter(|found| found.is_collection()).count();
-        let is_uniform = default.is_none()
-            && (lists == 0 || lists == candidates.len())
-            && candidates.iter().all(|found| Operand::from(*found).call().is_none());
-        is_uniform.then_some(Data::Unknown(if lists == 0 { Unknown::Scalar } else { Unknown::List }))
-    }
-
-    fn missing_key(&mut self, mapping: &Item<'a>, tables: &[Node<'a>], key: &Value<'a>) -> Option<Data<'a>> {
-        let text = key.text().filter(|_| self.is_taken())?;
-        let known = tables.iter().flat_map(|table| table.pairs()).map(|(key, _)| key_text(key));
-        let help = wording::did_you_mean(text, known).filter(|_| !key.is_secret);
-        let message = format!("the mapping {} has no key {} here", quote(&mapping.name), key.shown());
-        self.fault_with(&MAPPING_KEY, key.at, message, help)
-    }
 }
 
-fn is_added_by_sam(type_name: &str, attribute: &str, known: &[String]) -> bool {
-    type_name.starts_with("AWS::Serverless::")
-        && (known.is_empty() || SAM_PARTS.contains(&attribute.split('.').next().unwrap_or_default()))
+/// Whether this is like `Function.Alias`, which SAM replaces with the logical id of a resource that it adds.
+fn is_part_of_sam(template: &Template<'_>, dotted: &str) -> bool {
+    let mut names = dotted.split('.');
+    let owner = names.next().unwrap_or_default();
+    names.next().is_some_and(|part| SAM_PARTS.contains(&part))
+        && template.resources.get(owner).is_some_and(|resource| resource.is_serverless())
 }
 
 fn offer(attributes: &[String]) -> String {

@@ -2,9 +2,10 @@
 
 use base64::Engine;
 
-use super::{Data, Evaluator, FUNCTION_ARGUMENT, Function, Operand, Unknown, Value};
+use super::{Data, Evaluated, Evaluator, FUNCTION_ARGUMENT, Function, Term, Unknown};
 use crate::cloudformation::budget;
-use crate::cloudformation::value::{HOLE, key_text};
+use crate::cloudformation::evaluated::HOLE;
+use crate::cloudformation::function::key_text;
 use crate::document::{Node, ValueKind};
 use crate::wording::quote;
 
@@ -18,11 +19,11 @@ struct Pieces {
 impl Pieces {
     fn push(&mut self, data: &Data<'_>) {
         self.has_hole |= !matches!(data, Data::Scalar(..));
-        self.text.push_str(match data {
-            Data::Scalar(_, text) => text,
-            Data::Unknown(Unknown::Partial(text)) => text,
-            _ => HOLE,
-        });
+        match data {
+            Data::Scalar(_, text) => self.text.push_str(text),
+            Data::Unknown(unknown) if *unknown != Unknown::Any => self.text.push_str(&unknown.spelling()),
+            _ => self.text.push_str(HOLE),
+        }
     }
 
     fn finish<'a>(self) -> Data<'a> {
@@ -39,15 +40,15 @@ impl<'a> Evaluator<'_, 'a> {
         self.template.spend(budget::of_text(&pieces.text[before..]) + 1).then_some(())
     }
 
-    pub(super) fn delimiter(&mut self, function: Function, node: Node<'a>) -> Option<Value<'a>> {
-        if Operand::from(node).call().is_some() && !self.template.has_language_extensions {
+    pub(super) fn delimiter(&mut self, function: Function, node: Node<'a>) -> Option<Evaluated<'a>> {
+        if Term::from(node).call().is_some() && !self.template.transforms.language_extensions {
             let message = format!("the delimiter of {} must be written out", quote(function.name()));
             return self.fault(&FUNCTION_ARGUMENT, node, message);
         }
         self.scalar(function, node)
     }
 
-    pub(super) fn join(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn join(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         let [delimiter, list] = self.arguments(Function::Join, argument, "a delimiter and a list")?;
         let (delimiter, list) = (self.delimiter(Function::Join, delimiter), self.list_argument(Function::Join, list));
         let (delimiter, list) = (delimiter?, list?);
@@ -63,7 +64,7 @@ impl<'a> Evaluator<'_, 'a> {
         Some(pieces.finish())
     }
 
-    pub(super) fn substitute(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn substitute(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         let (text, variables) = match argument.list().as_deref() {
             None => (argument, None),
             Some(&[text]) => (text.into(), None),
@@ -71,7 +72,7 @@ impl<'a> Evaluator<'_, 'a> {
             Some(_) => return self.misused(Function::Sub, argument, "a text and a mapping of variables"),
         };
         let is_macro = text.call().is_some_and(|call| call.function == Some(Function::Transform));
-        if text.call().is_some() && !is_macro && !self.template.has_language_extensions {
+        if text.call().is_some() && !is_macro && !self.template.transforms.language_extensions {
             return self.fault(&FUNCTION_ARGUMENT, text.node, "the text of `Fn::Sub` must be written out");
         }
         let mut own = foldhash::HashMap::default();
@@ -114,13 +115,13 @@ impl<'a> Evaluator<'_, 'a> {
         Some(value.data)
     }
 
-    pub(super) fn base64(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn base64(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         let value = self.scalar(Function::Base64, argument)?;
         let encoded = value.text().map(|text| base64::engine::general_purpose::STANDARD.encode(text));
         Some(encoded.map_or(Data::Unknown(Unknown::Scalar), Data::string))
     }
 
-    pub(super) fn json_string(&mut self, argument: Operand<'a>) -> Option<Data<'a>> {
+    pub(super) fn json_string(&mut self, argument: Term<'a>) -> Option<Data<'a>> {
         self.require_extensions("`Fn::ToJsonString`", argument.node);
         let value = self.evaluate(argument);
         let is_collection = value.may_be_list() || matches!(value.data, Data::Map(_));
@@ -132,7 +133,7 @@ impl<'a> Evaluator<'_, 'a> {
 }
 
 /// Keeps the order of keys, as CloudFormation does.
-fn write_json(value: &Value<'_>, json: &mut Pieces) {
+fn write_json(value: &Evaluated<'_>, json: &mut Pieces) {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let (brackets, members): (_, Vec<_>) = match &value.data {
         Data::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),

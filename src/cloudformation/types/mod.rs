@@ -1,14 +1,14 @@
 //! Resource types: the bundled ones, and the user's private ones.
 
 mod bundle;
-mod shape;
+mod expectation;
 
 use std::sync::LazyLock;
 
+pub(super) use expectation::Expectation;
 use foldhash::HashMap;
-pub(super) use shape::Shape;
 
-use super::value::Unknown;
+use super::evaluated::Unknown;
 use crate::cursor::Scope;
 use crate::document::{self, Builder, Node, Position, Span, Tree};
 use crate::model::{Dialect, Model, SpecError, TypeId};
@@ -22,11 +22,19 @@ pub(super) struct TypeSchema {
     root: TypeId,
 }
 
-/// What `Ref` yields for a type whose ARN only `Fn::GetAtt` gives.
-pub(super) struct RefResult<'a> {
-    /// "name", "URL" or "ID".
-    pub noun: &'a str,
-    pub arn_attribute: &'a str,
+/// The type that SAM makes of one of its own, under the same logical id.
+pub(super) fn deployed_type(name: &str) -> &str {
+    match name.strip_prefix("AWS::Serverless::") {
+        Some("Api") => "AWS::ApiGateway::RestApi",
+        Some("Application") => "AWS::CloudFormation::Stack",
+        Some("Function") => "AWS::Lambda::Function",
+        Some("GraphQLApi") => "AWS::AppSync::GraphQLApi",
+        Some("HttpApi" | "WebSocketApi") => "AWS::ApiGatewayV2::Api",
+        Some("LayerVersion") => "AWS::Lambda::LayerVersion",
+        Some("SimpleTable") => "AWS::DynamoDB::Table",
+        Some("StateMachine") => "AWS::StepFunctions::StateMachine",
+        _ => name,
+    }
 }
 
 impl TypeSchema {
@@ -43,8 +51,8 @@ impl TypeSchema {
         SCHEMA.as_ref()
     }
 
-    pub fn shape(&self) -> Shape<'_> {
-        Shape::of([self.tree.root()])
+    pub fn expectation(&self) -> Expectation<'_> {
+        Expectation::of([self.tree.root()])
     }
 
     pub fn walk(&self, scope: &Scope, node: Node<'_>) {
@@ -77,9 +85,19 @@ impl TypeSchema {
         pointers.filter_map(|pointer| pointer.text().strip_prefix("/properties/"))
     }
 
-    pub fn ref_result(&self) -> Option<RefResult<'_>> {
-        let facts = self.tree.root().get("ref")?;
-        Some(RefResult { noun: facts.str_at("yields")?, arn_attribute: facts.str_at("arn")? })
+    /// `Ref` and each attribute that identifies the resource, with "ARN", "name", "URL", "ID" or "identifier".
+    pub fn identifiers(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.tree.root().get("yields").into_iter().flat_map(Node::entries).map(|(name, form)| (name, form.text()))
+    }
+
+    /// The properties of which some must differ between two resources of a stack.
+    pub fn unique_properties(&self) -> Vec<&str> {
+        self.tree.root().get("unique").into_iter().flat_map(Node::items).map(Node::text).collect()
+    }
+
+    /// The day on which AWS closed the type's service.
+    pub fn shut_down(&self) -> Option<&str> {
+        self.tree.root().str_at("shutDown")
     }
 }
 

@@ -5,7 +5,7 @@ additionalProperties: false
 properties:
   AWSTemplateFormatVersion: {type: string, enum: ["2010-09-09"]}
   Description: {type: string, maxLength: 1024}
-  Transform: {type: [string, array, object]}
+  Transform: {type: [string, array, object], minLength: 1, items: {type: [string, object], minLength: 1}}
   Metadata: {type: object}
   Globals: {type: object}
   Hooks: {type: object}
@@ -79,7 +79,7 @@ definitions:
       CreationPolicy: {$ref: "#/definitions/CreationPolicy"}
       UpdatePolicy: {$ref: "#/definitions/UpdatePolicy"}
       Connectors: {type: object}
-      IgnoreGlobals: {type: [string, array]}
+      IgnoreGlobals: {type: [string, array], pattern: '^\*$', items: {type: string}}
   CreationPolicy:
     type: object
     additionalProperties: false

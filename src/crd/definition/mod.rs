@@ -2,6 +2,7 @@
 
 mod compiled;
 mod conversion;
+mod cost;
 mod junctors;
 mod lists;
 mod names;
@@ -16,6 +17,7 @@ use crate::meta::{ALLOWED_VALUE, FORBIDDEN_FIELD, REQUIRED};
 pub(super) static RULES: &[&[&Rule]] = &[
     compiled::RULES,
     conversion::RULES,
+    cost::RULES,
     junctors::RULES,
     lists::RULES,
     names::RULES,

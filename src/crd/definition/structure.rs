@@ -2,12 +2,13 @@
 
 use super::{junctors, lists, validations};
 use crate::crd::examples::crd;
-use crate::crd::field_path;
 use crate::cursor::Cursor;
 use crate::document::ValueKind;
 use crate::finding::{Rule, rules};
 use crate::format::{Flaw, openapi, pattern};
+use crate::gate::Gate;
 use crate::meta::{ALLOWED_VALUE, REQUIRED};
+use crate::path_pattern::crd_field_path;
 use crate::wording::{did_you_mean, quote};
 
 rules! {
@@ -49,7 +50,7 @@ const NOT_AT_A_ROOT_WITH_STATUS: &[&str] = &[
 
 /// Where a schema stands, as far as that restricts it.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Nesting {
     is_root: bool,
     /// In the `apiVersion`, `kind` or `metadata` of the object, or of an embedded one.
     in_object_fields: bool,
@@ -73,7 +74,7 @@ pub(super) fn version_schema(version: Cursor<'_>) {
         forbid(root, NOT_AT_A_ROOT_WITH_STATUS, "at the root of a version with a status subresource", &CRD_KEYWORD);
     }
     root.field("properties").entry("metadata").if_present(root_metadata);
-    field(root, Place { is_root: true, ..Place::default() });
+    field(root, Nesting { is_root: true, ..Nesting::default() });
     junctors::name_only_declared_fields(root, root);
 }
 
@@ -105,16 +106,16 @@ pub(super) fn subschema<'a>(schema: Cursor<'a>, keyword: &'static str) -> Cursor
     value.only_if(value.node().is_some_and(|node| node.kind() == ValueKind::Object))
 }
 
-fn field(schema: Cursor<'_>, place: Place) {
+fn field(schema: Cursor<'_>, nesting: Nesting) {
     common_keywords(schema);
-    type_and_extensions(schema, place);
+    type_and_extensions(schema, nesting);
     lists::check(schema);
     junctors::check(schema);
     validations::check(schema);
-    if let Some(when) = place.no_defaults {
+    if let Some(when) = nesting.no_defaults {
         schema.field("default").forbidden(when, &CRD_OBJECT_FIELDS);
     }
-    children(schema, place);
+    children(schema, nesting);
 }
 
 /// What holds inside `allOf` and the like too.
@@ -133,7 +134,7 @@ pub(super) fn common_keywords(schema: Cursor<'_>) {
         };
         value.report(&CRD_KEYWORD, format!("a CRD's schema cannot use `{keyword}`")).help(instead);
     }
-    schema.field("pattern").conforms(go_pattern, &CRD_PATTERN);
+    schema.field("pattern").conforms(|text| go_pattern(text, schema.has(Gate::UnicodeClassAliases)), &CRD_PATTERN);
     let preserve = schema.field("x-kubernetes-preserve-unknown-fields");
     preserve.must_be(preserve.bool() != Some(false), &CRD_STRUCTURE, || "true or left out".to_owned());
     let others = schema.field("additionalProperties");
@@ -142,11 +143,15 @@ pub(super) fn common_keywords(schema: Cursor<'_>) {
     }
 }
 
-fn go_pattern(text: &str) -> Result<(), Flaw> {
-    pattern::compile(text).map(drop).or_else(|flaw| if pattern::is_limit(&flaw) { Ok(()) } else { Err(flaw) })
+fn go_pattern(text: &str, has_class_aliases: bool) -> Result<(), Flaw> {
+    match pattern::compile(text) {
+        Ok(pattern) if !has_class_aliases => pattern.refuse_class_aliases(),
+        Err(flaw) if !pattern::is_limit(&flaw) => Err(flaw),
+        _ => Ok(()),
+    }
 }
 
-fn type_and_extensions(schema: Cursor<'_>, place: Place) {
+fn type_and_extensions(schema: Cursor<'_>, nesting: Nesting) {
     let kind = schema.field("type").nonzero();
     if kind.is("null") {
         kind.report(&ALLOWED_VALUE, "`null` is not a type")
@@ -157,7 +162,7 @@ fn type_and_extensions(schema: Cursor<'_>, place: Place) {
     let preserve = schema.field("x-kubernetes-preserve-unknown-fields");
     let embedded = schema.field("x-kubernetes-embedded-resource").nonzero();
     if embedded.is_present() {
-        embedded_resource(schema, place);
+        embedded_resource(schema, nesting);
     } else if kind.is_absent() && int_or_string.is_absent() && preserve.is_absent() {
         kind.report_missing(&CRD_STRUCTURE)
             .help("for a value of any type, set `x-kubernetes-preserve-unknown-fields: true`");
@@ -172,7 +177,7 @@ fn type_and_extensions(schema: Cursor<'_>, place: Place) {
         items.report(&CRD_STRUCTURE, "an array needs a schema in `items`");
     }
     let format = schema.field("format").nonzero().only_if(kind.is("string"));
-    if format.str().is_some_and(|name| !openapi::is_enforced(name, schema.scope().version().minor())) {
+    if format.str().is_some_and(|name| !openapi::is_enforced(name, schema.has(Gate::NameFormats))) {
         format.report(&CRD_UNKNOWN_FORMAT, format!("the server does not check the format {}", format.shown()));
     }
 }
@@ -183,11 +188,11 @@ pub(super) fn needs_type(schema: Cursor<'_>, expected: &str, why: &str, rule: &'
     kind.fail_if(!kind.is(expected), rule, || format!("`type` must be `{expected}` {why}")).is_present()
 }
 
-fn embedded_resource(schema: Cursor<'_>, place: Place) {
+fn embedded_resource(schema: Cursor<'_>, nesting: Nesting) {
     const WHY: &str = "in an embedded resource";
     needs_type(schema, "object", WHY, &CRD_STRUCTURE);
     schema.field("additionalProperties").forbidden(WHY, &CRD_STRUCTURE);
-    if place.in_object_fields {
+    if nesting.in_object_fields {
         schema.field("x-kubernetes-embedded-resource").forbidden("inside `metadata`", &CRD_OBJECT_FIELDS);
     }
     let properties = schema.field("properties").nonempty();
@@ -209,9 +214,9 @@ fn root_metadata(metadata: Cursor<'_>) {
     }
 }
 
-fn children(schema: Cursor<'_>, place: Place) {
-    let is_resource = place.is_root || schema.field("x-kubernetes-embedded-resource").is_true();
-    let inner = Place { is_root: false, ..place };
+fn children(schema: Cursor<'_>, nesting: Nesting) {
+    let is_resource = nesting.is_root || schema.field("x-kubernetes-embedded-resource").is_true();
+    let inner = Nesting { is_root: false, ..nesting };
     for (name, property) in schema.field("properties").entries() {
         let expected = match name.str().filter(|_| is_resource) {
             Some("apiVersion" | "kind") => "string",
@@ -222,19 +227,19 @@ fn children(schema: Cursor<'_>, place: Place) {
             }
         };
         needs_type(property, expected, "for this field of every object", &CRD_OBJECT_FIELDS);
-        let no_defaults = place.no_defaults.or(place.is_root.then_some("for `apiVersion`, `kind` or `metadata`"));
-        field(property, Place { in_object_fields: true, no_defaults, ..inner });
+        let no_defaults = nesting.no_defaults.or(nesting.is_root.then_some("for `apiVersion`, `kind` or `metadata`"));
+        field(property, Nesting { in_object_fields: true, no_defaults, ..inner });
     }
     subschema(schema, "items").if_present(|items| field(items, inner));
     subschema(schema, "additionalProperties").if_present(|values| {
-        let no_defaults = place.no_defaults.or(place.in_object_fields.then_some("in a map of `metadata`"));
-        field(values, Place { no_defaults, ..inner });
+        let no_defaults = nesting.no_defaults.or(nesting.in_object_fields.then_some("in a map of `metadata`"));
+        field(values, Nesting { no_defaults, ..inner });
     });
 }
 
 /// The schema of the field that `path` names below `schema`. If there is none, that is reported.
 pub(super) fn follow<'a>(mut schema: Cursor<'a>, path: Cursor<'_>, rule: &'static Rule) -> Option<Cursor<'a>> {
-    let Some(names) = field_path::parse(path.str()?) else {
+    let Some(names) = crd_field_path(path.str()?) else {
         path.report(rule, format!("{} is not a path", path.shown())).help("write it like `.limits.cpu`");
         return None;
     };

@@ -5,6 +5,7 @@ use crate::crd::examples::crd;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::name;
+use crate::gate::Gate;
 use crate::meta::{
     ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, TOO_LONG, TOO_MANY, VALUE_FORMAT,
 };
@@ -82,7 +83,7 @@ fn json_path(path: Cursor<'_>, starts: &[&str]) {
 }
 
 fn selectable_fields(version: Cursor<'_>) {
-    let fields = version.field("selectableFields").since(31).max_items(8, &TOO_MANY);
+    let fields = version.field("selectableFields").behind(Gate::CustomResourceFieldSelectors).max_items(8, &TOO_MANY);
     let paths = fields.items().map(|field| field.field("jsonPath").nonzero().required(&REQUIRED));
     unique(paths.map(|path| selectable(path, structure::root_of(version))), &DUPLICATE_ITEM);
 }

@@ -19,8 +19,8 @@ pub(in crate::crd) fn check_default(
     resource: Option<Node<'_>>,
     budget: &Budget,
 ) {
-    let own = Scope::new(scope.version());
-    walk(&own, default, &schema.model, of.id(), Extent::Whole);
+    let own = scope.fresh();
+    walk(&own, default, of.model(), of.id(), Extent::Whole);
     embedded::check_all(&own, default, schema, of, Extent::Whole);
     for occasion in [Occasion::Create, Occasion::Unchanged] {
         if !own.has_errors() {
@@ -29,10 +29,10 @@ pub(in crate::crd) fn check_default(
     }
     own.into_findings().into_iter().filter(counts).for_each(|finding| scope.push(finding));
     if let Some(resource) = resource {
-        let (own, holder) = (Scope::new(scope.version()), resource_with(default, resource));
+        let (own, holder) = (scope.fresh(), resource_with(default, resource));
         embedded::check_one(&own, holder.root(), Extent::Fragment);
         for finding in own.into_findings().into_iter().filter(counts) {
-            scope.push(Finding { related: None, ..finding.at(default) });
+            scope.push(Finding { related: Vec::new(), ..finding.at(default) });
         }
     }
 }

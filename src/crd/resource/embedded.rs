@@ -1,6 +1,6 @@
 //! What every resource has, whether it is the object itself or embedded in it: `apiVersion`, `kind` and `metadata`.
 
-use super::schema::{VersionSchema, typed_children};
+use super::schema::VersionSchema;
 use crate::crd::examples::{crd, widget};
 use crate::crd::kind_name;
 use crate::cursor::{Cursor, Scope};
@@ -10,6 +10,7 @@ use crate::format::Flaw;
 use crate::meta;
 use crate::model::{Type, bundled};
 use crate::schema::{Extent, walk};
+use crate::stored::typed_children;
 
 rules! {
     /// A field that its CRD marks with `x-kubernetes-embedded-resource` holds a whole object, with a well-formed

@@ -1,28 +1,29 @@
 //! A custom resource, judged in the server's order: nulls and defaults, the schema, metadata, and then CEL rules.
 
 mod default;
-mod defaulting;
 mod embedded;
+mod previous;
 mod scale;
 mod schema;
 mod validations;
-mod written;
 
 pub(super) use default::check_default;
 pub(crate) use embedded::check_any_metadata;
 pub(super) use schema::{VersionSchema, has_cel_type};
 pub(super) use validations::{VALIDATION_RULE_SKIPPED, environment};
 
+use self::previous::Previous;
 use self::validations::Occasion;
-use self::written::Written;
 use super::examples::{crd, widget};
 use super::registry::{Definition, is_set};
+use crate::assist::KindModel;
 use crate::cel::Budget;
 use crate::cursor::Scope;
 use crate::document::{FieldPath, Node, Step};
 use crate::finding::{Finding, FindingKind, Rule, rules};
-use crate::meta::Scoped;
+use crate::meta::{Scoped, TOO_MANY};
 use crate::schema::{Extent, walk};
+use crate::stored::{ApiResource, Request, Structure, TooLarge, Written};
 use crate::wording::{self, printable, quote};
 
 rules! {
@@ -54,37 +55,63 @@ impl<'d> CustomKind<'d> {
         Some(self.definition.schema(self.index?)?.root())
     }
 
-    pub fn plural(self) -> Option<&'d str> {
-        self.definition.spec().get("names")?.str_at("plural")
+    pub fn model(self) -> Option<KindModel<'d>> {
+        Some(KindModel { root: self.root()?, source: Some(self.definition.object().tree()) })
+    }
+
+    /// What a request for an object of this kind is addressed to.
+    pub fn resource(self, api_version: &'d str, kind: &'d str) -> ApiResource<'d> {
+        let schema = self.index.and_then(|index| self.definition.schema(index));
+        ApiResource {
+            api_version,
+            kind,
+            structure: schema.map_or(Structure::Undefined, |schema| Structure::Custom(&schema.stored)),
+            plural: self.definition.spec().get("names").and_then(|names| names.str_at("plural")),
+            namespaced: Some(self.is_namespaced()),
+            aliases: &self.definition.aliases,
+        }
     }
 
     pub fn is_namespaced(self) -> bool {
         self.definition.spec().str_at("scope") != Some("Cluster")
     }
 
-    /// Checks `object`, and returns the resources that it embeds. The server does not check those against their kinds.
-    pub fn check<'t>(self, scope: &Scope, object: Node<'t>, extent: Extent) -> Vec<Node<'t>> {
+    /// Checks the object, and returns the resources that it embeds. The server does not check those against their kinds.
+    pub fn check<'t>(self, request: &Request<'t>, extent: Extent) -> Vec<Node<'t>> {
+        let (scope, object, ApiResource { api_version, kind, .. }) =
+            (request.scope, request.written(), request.resource);
+        // Only its webhook knows what an object of another version becomes.
+        let has_webhook =
+            || self.definition.spec().find(&["conversion", "strategy"]).is_some_and(|it| it.text() == "Webhook");
+        let old = request.written_old().filter(|old| old.str_at("apiVersion") == Some(api_version) || !has_webhook());
+        // The defaults are to be those of this CRD, whichever the request knows.
+        let update = old.map(|old| Request::new(scope, object, self.resource(api_version, kind)).with_old(old));
+        self.check_over(scope, object, update.as_ref().and_then(Request::old), extent)
+    }
+
+    fn check_over<'t>(self, scope: &Scope, object: Node<'t>, old: Option<Node<'_>>, extent: Extent) -> Vec<Node<'t>> {
         let Some(schema) = self.served_schema(scope, object) else { return Vec::new() };
         embedded::metadata_shape(scope, object, extent);
         if extent == Extent::Whole {
             let scoped = if self.is_namespaced() { Scoped::Namespaced } else { Scoped::Cluster };
             super::own_metadata(scope.cursor(object).field("metadata"), scoped);
         }
-        if schema.has_status_subresource {
+        if schema.stored.has_status_subresource {
             unknown_fields_of_status(scope, object, schema);
         }
-        let stored = match defaulting::as_stored(object, schema, extent) {
+        let stored = match schema.stored.for_validation(object, extent == Extent::Whole) {
             Ok(Some(stored)) => stored,
-            Ok(None) => return stored_form(scope, object, schema, extent),
-            Err(too_large) => {
-                scope.push(*too_large);
+            Ok(None) => return stored_form(scope, object, old, schema, extent),
+            Err(TooLarge) => {
+                let message = "the CRD's defaults make this object too large to store: they pass the limit of 3 MiB";
+                scope.push(Finding::new(&TOO_MANY, message).at(object));
                 return Vec::new();
             }
         };
-        let inner = Scope::new(scope.version());
-        let embedded = stored_form(&inner, stored.root(), schema, extent);
-        let mut written = Written::new(object);
-        inner.into_findings().into_iter().for_each(|finding| adopt(scope, &mut written, finding));
+        let inner = scope.fresh();
+        let embedded = stored_form(&inner, stored.root(), old, schema, extent);
+        let written = Written::new(object);
+        inner.into_findings().into_iter().for_each(|finding| adopt(scope, &written, finding));
         embedded.iter().filter_map(|node| written.at(node.path().steps())).collect()
     }
 
@@ -123,12 +150,21 @@ impl<'d> CustomKind<'d> {
 }
 
 /// Checks an object that has its defaults and no stray nulls, and returns the resources that it embeds.
-fn stored_form<'t>(scope: &Scope, object: Node<'t>, schema: &VersionSchema, extent: Extent) -> Vec<Node<'t>> {
-    walk(scope, object, &schema.model, schema.root().id(), extent);
+fn stored_form<'t>(
+    scope: &Scope,
+    object: Node<'t>,
+    old: Option<Node<'_>>,
+    schema: &VersionSchema,
+    extent: Extent,
+) -> Vec<Node<'t>> {
+    walk(scope, object, schema.root().model(), schema.root().id(), extent);
+    let previous = old.map(|old| Previous::new(object, old));
+    previous.into_iter().for_each(|previous| previous.ratchet(scope, schema.root()));
     scale::check(scope.cursor(object), &schema.scale);
     let embedded = embedded::check_all(scope, object, schema, schema.root(), extent);
     if extent == Extent::Whole && schema.plan(schema.root()).has_rules {
-        validations::check(scope, object, schema, schema.root(), Occasion::Create, &Budget::for_object(object));
+        let occasion = previous.map_or(Occasion::Create, Occasion::Update);
+        validations::check(scope, object, schema, schema.root(), occasion, &Budget::for_expressions());
     }
     embedded
 }
@@ -136,12 +172,12 @@ fn stored_form<'t>(scope: &Scope, object: Node<'t>, schema: &VersionSchema, exte
 /// With a status subresource the server drops `status` on create, but only after it has looked for unknown fields.
 fn unknown_fields_of_status(scope: &Scope, object: Node<'_>, schema: &VersionSchema) {
     if let (Some(status), Some(of)) = (object.get("status"), schema.root().field("status")) {
-        walk(scope, status, &schema.model, of.id(), Extent::FieldNames);
+        walk(scope, status, of.model(), of.id(), Extent::FieldNames);
     }
 }
 
 /// Takes over a finding about the stored form of `object`, unless the written value already has an error.
-fn adopt(scope: &Scope, written: &mut Written<'_>, mut finding: Finding) {
+fn adopt(scope: &Scope, written: &Written<'_>, mut finding: Finding) {
     let (object, steps) = (written.object(), finding.path.steps());
     let written = written.at(steps);
     if written.is_some_and(|node| scope.is_unknown(node)) && steps.first() == Some(&Step::Key("metadata".into())) {

@@ -3,14 +3,17 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use super::schema::{VersionSchema, typed_children};
+use super::previous::Previous;
+use super::schema::VersionSchema;
 use crate::cel::{self, Bindings, Budget, CompileError, Environment, Failure, Program, Value};
 use crate::crd::examples::{crd, widget};
-use crate::crd::field_path;
 use crate::cursor::Scope;
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::model::{Type, ValidationRule};
+use crate::path_pattern::crd_field_path;
+use crate::schema::{INPUT_LIMIT, ten_times};
+use crate::stored::{Difference, difference, ratcheted, typed_children};
 use crate::wording::{printable, shortened};
 
 rules! {
@@ -21,13 +24,14 @@ rules! {
         "12"
     ));
     /// A CEL rule of the CRD could not be evaluated here, so the server may still refuse the object. The rule may use a
-    /// function of a newer release, or need more work than the budget for one object allows.
+    /// function of a newer release, or chain more operations than the limit.
     VALIDATION_RULE_SKIPPED = Warning("validation-rule-skipped", 1, widget!(
-        crd!(
-            "{type: array, items: {type: integer}, x-kubernetes-validations: [{rule: \
-             'self.all(a, self.all(b, self.all(c, self.all(d, self.all(e, self.all(f, a + f > 0))))))'}]}"
-        ),
-        "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]"
+        crd!(concat!(
+            "{type: integer, x-kubernetes-validations: [{rule: 'self",
+            ten_times!("+1+1+1+1+1+1+1+1+1+1+1+1+1"),
+            " > 0'}]}"
+        )),
+        "1"
     ));
 }
 
@@ -48,12 +52,14 @@ pub(super) struct Compiled {
 }
 
 /// What `oldSelf` is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Occasion {
+#[derive(Clone, Copy)]
+pub(super) enum Occasion<'a> {
     /// There is none, so a rule that uses it is skipped unless it sets `optionalOldSelf`.
     Create,
     /// It equals `self`.
     Unchanged,
+    /// It is what the stored object has in this place, if anything.
+    Update(Previous<'a>),
 }
 
 /// Declares `self` and `oldSelf` for a rule of the type `of`.
@@ -68,17 +74,16 @@ pub(super) fn check(
     node: Node<'_>,
     schema: &VersionSchema,
     of: Type<'_>,
-    occasion: Occasion,
+    occasion: Occasion<'_>,
     budget: &Budget,
 ) {
     let (has_errors, has_run_out) = (scope.has_errors(), Cell::new(false));
-    Evaluation { scope, schema, occasion, budget, has_run_out, has_errors }.visit(node, of);
+    Evaluation { scope, schema, budget, has_run_out, has_errors }.visit(node, of, occasion);
 }
 
 struct Evaluation<'a> {
     scope: &'a Scope,
     schema: &'a VersionSchema,
-    occasion: Occasion,
     budget: &'a Budget,
     /// A finding has said that the budget is spent.
     has_run_out: Cell<bool>,
@@ -87,7 +92,7 @@ struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    fn visit(&self, node: Node<'a>, of: Type<'a>) {
+    fn visit(&self, node: Node<'a>, of: Type<'a>, occasion: Occasion<'a>) {
         let plan = self.schema.plan(of);
         if !plan.has_rules || matches!(node.kind(), ValueKind::Null | ValueKind::Unknown) || self.scope.is_unknown(node)
         {
@@ -97,16 +102,20 @@ impl<'a> Evaluation<'a> {
             if self.has_run_out.get() {
                 return;
             }
-            if let Some(finding) = self.evaluate(node, of, rule, compiled) {
+            if let Some(finding) = self.evaluate(node, of, rule, compiled, occasion) {
                 self.report(finding, rule);
             }
         }
-        typed_children(node, of).for_each(|(child, of)| self.visit(child, of));
+        let below = if let Occasion::Update(previous) = occasion { Some(previous.below(node, of)) } else { None };
+        for (child, of) in typed_children(node, of) {
+            self.visit(child, of, below.as_ref().map_or(occasion, |below| Occasion::Update(below(child))));
+        }
     }
 
     fn report(&self, finding: Finding, rule: &ValidationRule) {
         if self.budget.is_spent() && finding.rule == VALIDATION_RULE_SKIPPED.id {
             self.has_run_out.set(true);
+            let finding = Finding { rule: INPUT_LIMIT.id.into(), severity: INPUT_LIMIT.severity, ..finding };
             return self.scope.push(finding.with_help("the rules after it were not checked either"));
         }
         let texts = [Some(&*finding.message), finding.help(), rule.message.as_deref(), rule.field_path.as_deref()];
@@ -114,8 +123,15 @@ impl<'a> Evaluation<'a> {
         self.scope.push(finding);
     }
 
-    fn evaluate(&self, node: Node<'a>, of: Type<'a>, rule: &ValidationRule, compiled: &'a Compiled) -> Option<Finding> {
-        if let Err(Failure::Unsupported(cause)) = self.budget.spend(1) {
+    fn evaluate(
+        &self,
+        node: Node<'a>,
+        of: Type<'a>,
+        rule: &ValidationRule,
+        compiled: &'a Compiled,
+        occasion: Occasion<'a>,
+    ) -> Option<Finding> {
+        if let Err(Failure::Unsupported(cause)) = self.budget.spend(1).map_err(Failure::from) {
             return Some(skipped(rule, &cause).at(node));
         }
         let compile = |source| environment(Environment::complete(), of, rule.optional_old_self).compile(source);
@@ -123,8 +139,8 @@ impl<'a> Evaluation<'a> {
             Ok(program) => program,
             Err(error) => return Some(skipped(rule, &error.message).at(node)),
         };
-        let bindings = self.bindings(node, of, rule, program)?;
-        match program.holds(&bindings, self.budget) {
+        let bindings = self.bindings(node, of, rule, program, occasion)?;
+        let finding = match program.holds(&bindings, self.budget) {
             Ok(true) | Err(Failure::Unknown) => None,
             Ok(false) => {
                 let expression = compiled.message.get_or_init(|| compile(rule.message_expression.as_deref()?).ok());
@@ -134,19 +150,34 @@ impl<'a> Evaluation<'a> {
             Err(Failure::Runtime(_)) if self.has_errors => None,
             Err(Failure::Runtime(cause)) => Some(failed(node, rule, &cause)),
             Err(Failure::Unsupported(cause)) => Some(skipped(rule, &cause).at(node)),
-        }
+        }?;
+        Some(match occasion {
+            Occasion::Update(previous) if program.uses("oldSelf") => with_old_value(finding, previous.of(node), node),
+            Occasion::Update(previous) if finding.rule == VALIDATION_RULE.id && previous.is_ratcheted(self.scope) => {
+                ratcheted(finding)
+            }
+            _ => finding,
+        })
     }
 
     /// `None` if the rule does not apply on this occasion.
-    fn bindings(&self, node: Node<'a>, of: Type<'a>, rule: &ValidationRule, program: &Program) -> Option<Bindings<'a>> {
+    fn bindings(
+        &self,
+        node: Node<'a>,
+        of: Type<'a>,
+        rule: &ValidationRule,
+        program: &Program,
+        occasion: Occasion<'a>,
+    ) -> Option<Bindings<'a>> {
         let own = || Value::typed(node, of.model(), of.id()).within(self.scope);
-        let old = match (program.uses("oldSelf"), self.occasion, rule.optional_old_self) {
-            (false, Occasion::Create, _) => return Some(Bindings::default().with("self", own())),
-            (true, Occasion::Create, true) => Value::NONE,
-            (true, Occasion::Unchanged, true) => Value::optional(Some(own())),
-            (true, Occasion::Unchanged, false) => own(),
-            _ => return None,
+        let old = match occasion {
+            Occasion::Unchanged if !program.uses("oldSelf") => return None,
+            _ if !program.uses("oldSelf") => return Some(Bindings::default().with("self", own())),
+            Occasion::Create => None,
+            Occasion::Unchanged => Some(own()),
+            Occasion::Update(previous) => previous.of(node).map(|old| Value::typed(old, of.model(), of.id())),
         };
+        let old = if rule.optional_old_self { Value::optional(old) } else { old? };
         Some(Bindings::default().with("self", own()).with("oldSelf", old))
     }
 
@@ -156,6 +187,13 @@ impl<'a> Evaluation<'a> {
         let text = value.as_str()?.trim();
         (!text.is_empty() && text.len() <= LONGEST_MESSAGE && !text.contains('\n')).then(|| text.to_owned())
     }
+}
+
+/// Adds what changed to the finding of a rule about `oldSelf`.
+fn with_old_value(finding: Finding, old: Option<Node<'_>>, new: Node<'_>) -> Finding {
+    let Some(change) = old.and_then(|old| difference(Some(old), Some(new), None)) else { return finding };
+    let depth = old.filter(|_| matches!(change, Difference::Removed(_))).unwrap_or(new).path().steps().len();
+    Finding { message: format!("{}: {}", finding.message.trim_end_matches('.'), change.described(depth)), ..finding }
 }
 
 fn source(rule: &ValidationRule) -> String {
@@ -181,7 +219,7 @@ fn broken(node: Node<'_>, rule: &ValidationRule, computed: Option<String>) -> Fi
 }
 
 fn at_field_path(finding: Finding, mut node: Node<'_>, rule: &ValidationRule) -> Finding {
-    for name in rule.field_path.as_deref().and_then(field_path::parse).unwrap_or_default() {
+    for name in rule.field_path.as_deref().and_then(crd_field_path).unwrap_or_default() {
         match node.get(&name) {
             Some(child) => node = child,
             None if rule.reason.as_deref() == Some("FieldValueRequired") => {

@@ -67,7 +67,7 @@ impl Pass<'_> {
             if matches!(event, Event::End) {
                 let unread = first_content(self.source, span.end as usize);
                 let mut tree = self.composer.finish().map_err(Failure::Ours)?;
-                tree.oddities.extend(unread.map(|offset| (Oddity::UnreadText, offset as u32)));
+                tree.oddities.extend(unread.map(|offset| (Oddity::UnreadText, Span::new(offset, offset))));
                 return Ok(tree);
             }
             self.take(event, span).map_err(Failure::Ours)?;

@@ -4,10 +4,10 @@ mod diagnose;
 mod flow;
 mod general;
 mod libyaml;
+mod plain_lines;
 mod scalars;
 mod scanner;
 mod unfold;
-mod usual;
 
 #[cfg(any(test, fuzzing))]
 pub(crate) mod agreement;

@@ -224,7 +224,7 @@ impl<'s> Scanner<'s> {
     #[inline]
     pub fn emit(&mut self, scalar: Scalar, properties: Properties<'s>) -> Option<()> {
         let text = scalar.text.map_or(Text::Rewritten(&self.rewritten), Text::Source);
-        let span = Span { start: properties.span.unwrap_or(scalar.span).start, end: scalar.span.end };
+        let span = Span { start: properties.span.unwrap_or(scalar.span).start, ..scalar.span };
         match properties.tag {
             Some(tag) => self.composer.tagged_scalar(tag, scalar.style, text, span).ok()?,
             None => self.composer.scalar(scalar.style, text, span),

@@ -13,6 +13,32 @@ const UNICODE: usize = 400;
 
 const POSIX: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
 
+/// Every other name of four letters is a script's ISO code, which Go does not know.
+const FOUR_LETTER_SCRIPTS: [&str; 9] = ["ahom", "cham", "kawi", "lisu", "miao", "modi", "newa", "thai", "toto"];
+
+/// The class of this name. Case, blanks, dashes and underscores do not count.
+fn unicode_members(name: &str) -> Option<String> {
+    let name = name.replace([' ', '-', '_'], "").to_ascii_lowercase();
+    let known = |property| Some(format!(r"\p{{{property}={name}}}")).filter(|class| regex_syntax::parse(class).is_ok());
+    match name.as_str() {
+        "any" => Some(format!("[^{NOTHING}]")),
+        "cs" | "surrogate" => Some(NOTHING.to_owned()),
+        // The `regex` crate would pass over a leading `is`.
+        _ if name.starts_with("is") || !name.bytes().all(|byte| byte.is_ascii_alphabetic()) => None,
+        _ if name.len() == 4 && !FOUR_LETTER_SCRIPTS.contains(&name.as_str()) => known("gc"),
+        _ => known("gc").or_else(|| known("sc")),
+    }
+}
+
+/// Whether it is only Go 1.25 that knows the class by this name, as with `Letter` or `greek`.
+fn is_alias(name: &str, members: &str) -> bool {
+    let is_capitalised = name.starts_with(|first: char| first.is_ascii_uppercase())
+        && !name.contains([' ', '-'])
+        && name.chars().nth(1).is_none_or(|second| second.is_ascii_lowercase());
+    let is_old = name == "Any" || members.contains("sc=") || (name.len() <= 2 && !matches!(name, "Cn" | "Lc"));
+    !(is_capitalised && is_old)
+}
+
 impl Translator<'_> {
     /// What follows `[`.
     pub fn bracketed_class(&mut self) -> Result<(String, usize), Flaw> {
@@ -98,22 +124,16 @@ impl Translator<'_> {
         Ok(Some((format!("[{negation}{members}]"), weight)))
     }
 
-    /// What follows `\p`: a general category, a script or `Any`.
+    /// What follows `\p`: a general category, a script, `Any`, `Assigned` or `ASCII`.
     fn unicode_class(&mut self) -> Result<String, Flaw> {
         let named = if self.eat("{") { self.rest.split_once('}') } else { self.rest.split_at_checked(1) };
         let (name, rest) = named.ok_or_else(|| invalid("`\\p` needs the name of a Unicode class"))?;
         self.rest = rest;
         let (negation, name) = name.strip_prefix('^').map_or(("", name), |name| ("^", name));
-        let members = match name {
-            "Any" => format!("[^{NOTHING}]"),
-            "Cs" => NOTHING.to_owned(),
-            "Yi" => r"\p{sc=Yi}".to_owned(),
-            _ => format!(r"\p{{{}={name}}}", if name.len() <= 2 { "gc" } else { "sc" }),
-        };
-        let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
-            && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
-        if !is_name || regex_syntax::parse(&members).is_err() {
-            return Err(invalid(format!("there is no Unicode class {}", quote(name))));
+        let members =
+            unicode_members(name).ok_or_else(|| invalid(format!("there is no Unicode class {}", quote(name))))?;
+        if is_alias(name, &members) {
+            self.class_alias = Some(name.into());
         }
         Ok(format!("[{negation}{members}]"))
     }

@@ -13,13 +13,13 @@ use super::{Pattern, compile, spend};
 const MOST_CACHED: usize = 1024;
 
 /// Why `is_match` may have no answer.
-pub(crate) const OBSTACLE: &str = "it is faulty, too large or slow, or needs a feature such as look-around";
+pub(crate) const OBSTACLE: &str = "it is faulty, too large or slow, or needs a feature such as nested classes";
 
 const NOT_ASCII: &str = r"\x{80}-\x{10FFFF}";
 
-type Cache = RwLock<HashMap<Box<str>, Option<Arc<Pattern>>>>;
+type CompiledPatterns = RwLock<HashMap<Box<str>, Option<Arc<Pattern>>>>;
 
-/// Whether the pattern matches anywhere in `text`. `None` if it needs what ours lack, such as look-around.
+/// Whether the pattern matches anywhere in `text`. `None` if it needs what ours lack, such as nested classes.
 #[cfg(any(test, feature = "cloudformation"))]
 pub(crate) fn is_match(java: &str, text: &str) -> Option<bool> {
     // And as much again for each 10,000 bytes of text.
@@ -30,16 +30,23 @@ pub(crate) fn is_match(java: &str, text: &str) -> Option<bool> {
 /// As `is_match`, within `steps`.
 pub(crate) fn search(java: &str, text: &str, steps: &mut usize) -> Option<bool> {
     spend(steps, java.len() / 64)?;
-    let pattern = compiled(java, text.is_ascii())?;
+    let pattern = compiled(java, text.is_ascii());
+    let mut matches = |text| match &pattern {
+        Some(pattern) => pattern.search(text, steps),
+        #[cfg(feature = "cloudformation")]
+        None => {
+            spend(steps, 100 + str::len(text))?;
+            super::look_around::is_match(in_go_syntax(java, str::is_ascii(text))?, text)
+        }
+        #[cfg(not(feature = "cloudformation"))]
+        None => None,
+    };
     // In Java, `$` also matches before a final line break.
-    Some(
-        pattern.search(text, steps)?
-            || text.strip_suffix('\n').map_or(Some(false), |line| pattern.search(line, steps))?,
-    )
+    Some(matches(text)? || text.strip_suffix('\n').map_or(Some(false), matches)?)
 }
 
 fn compiled(java: &str, for_ascii: bool) -> Option<Arc<Pattern>> {
-    static CACHES: LazyLock<[Cache; 2]> = LazyLock::new(Default::default);
+    static CACHES: LazyLock<[CompiledPatterns; 2]> = LazyLock::new(Default::default);
     let cache = &CACHES[usize::from(for_ascii)];
     if let Some(known) = cache.read().ok()?.get(java) {
         return known.clone();
@@ -66,12 +73,30 @@ fn in_go_syntax(java: &str, for_ascii: bool) -> Option<String> {
             (".", _) if narrows_dots && !in_class => go.extend([r"[^\n", NOT_ASCII, "]"]),
             ("[^", _) if for_ascii && !rest.starts_with(']') => go.extend([token, NOT_ASCII]),
             (r"\Z", _) => go.push_str(r"\z"),
+            // Go counts to 1,000 at most. A schema that counts further has a `maxLength` too.
+            (",", _) if !in_class && ends_long_repeat(&go, rest) => {
+                go.push(',');
+                rest = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+            }
+            // Java spells the characters beyond U+FFFF as pairs of these.
+            (r"\uD800" | r"\uDC00", _) => go.push_str(r"\x{10000}"),
+            (r"\uDBFF" | r"\uDFFF", _) => go.push_str(r"\x{10FFFF}"),
             _ if token.starts_with(r"\u") => go.extend([r"\x{", &token[2..], "}"]),
             _ => go.push_str(token),
         }
         in_class = matches!(token, "[" | "[^") || (in_class && token != "]");
     }
     Some(go)
+}
+
+/// Whether a comma between these texts is that of a repeat such as `{1,2048}`.
+fn ends_long_repeat(before: &str, after: &str) -> bool {
+    let digits = after.bytes().take_while(u8::is_ascii_digit).count();
+    let most = after
+        .split_at_checked(digits)
+        .filter(|(_, rest)| rest.starts_with('}'))
+        .and_then(|(most, _)| most.parse::<u32>().ok());
+    most.is_some_and(|most| most > 1000) && before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('{')
 }
 
 fn first_token(pattern: &str) -> Option<&str> {
@@ -129,7 +154,11 @@ mod tests {
     fn reads_what_java_adds_or_says_that_it_cannot() {
         assert_eq!(is_match(r"^[\u0020-\u00FF]+\p{Alnum}\Z", "é1"), Some(true));
         assert_eq!(is_match(r"^\p{L}+$", "é1"), Some(false));
+        assert_eq!(["ab", "a"].map(|text| is_match("^.{2,2048}$", text)), [Some(true), Some(false)]);
+        assert_eq!(is_match(r"^[\uD800\uDC00-\uDBFF\uDFFF]$", "🦀"), Some(true));
         assert_eq!(is_match("^a$", "a\n"), Some(true));
-        assert_eq!([r"^(?!aws:).*", "[a-z&&[^b]]", "[a[b]]"].map(|java| is_match(java, "b")), [None; 3]);
+        assert_eq!(["[a-z&&[^b]]", "[a[b]]"].map(|java| is_match(java, "b")), [None; 2]);
+        #[cfg(feature = "cloudformation")]
+        assert_eq!(["aws:a", "b"].map(|text| is_match(r"^(?!aws:)\p{L}", text)), [Some(false), Some(true)]);
     }
 }

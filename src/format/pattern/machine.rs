@@ -16,7 +16,7 @@ pub(super) const STATES_PER_STEP: usize = 4;
 
 /// A state leads to the next one unless it says otherwise. Jumps are relative, so a stretch of states can be copied.
 #[derive(Clone, Copy, Debug)]
-enum State {
+enum NfaState {
     Literal(char),
     Class(u32),
     Look(Look),
@@ -28,7 +28,7 @@ enum State {
 /// The pattern has matched where a way leads past the last state.
 #[derive(Debug, Default)]
 pub(super) struct Machine {
-    states: Vec<State>,
+    states: Vec<NfaState>,
     classes: Vec<ClassUnicode>,
     is_anchored: bool,
 }
@@ -45,15 +45,17 @@ impl Machine {
     fn add(&mut self, syntax: &Hir) {
         match syntax.kind() {
             HirKind::Empty => {}
-            HirKind::Literal(text) => self.states.extend(String::from_utf8_lossy(&text.0).chars().map(State::Literal)),
+            HirKind::Literal(text) => {
+                self.states.extend(String::from_utf8_lossy(&text.0).chars().map(NfaState::Literal))
+            }
             HirKind::Class(class) => {
-                self.states.push(State::Class(self.classes.len() as u32));
+                self.states.push(NfaState::Class(self.classes.len() as u32));
                 self.classes.push(match class {
                     Class::Unicode(class) => class.clone(),
                     Class::Bytes(class) => class.to_unicode_class().unwrap_or_else(ClassUnicode::empty),
                 });
             }
-            HirKind::Look(look) => self.states.push(State::Look(*look)),
+            HirKind::Look(look) => self.states.push(NfaState::Look(*look)),
             HirKind::Capture(group) => self.add(&group.sub),
             HirKind::Concat(parts) => parts.iter().for_each(|part| self.add(part)),
             HirKind::Alternation(choices) => self.add_choices(choices),
@@ -68,16 +70,16 @@ impl Machine {
             let fork = self.reserve();
             self.add(choice);
             exits.push(self.reserve());
-            self.states[fork] = State::Fork(1, self.distance_to_end(fork));
+            self.states[fork] = NfaState::Fork(1, self.distance_to_end(fork));
         }
         self.add(last);
         for exit in exits {
-            self.states[exit] = State::Jump(self.distance_to_end(exit));
+            self.states[exit] = NfaState::Jump(self.distance_to_end(exit));
         }
     }
 
     fn add_repetition(&mut self, repetition: &Repetition) {
-        let fork = |more, stop| if repetition.greedy { State::Fork(more, stop) } else { State::Fork(stop, more) };
+        let fork = |more, stop| if repetition.greedy { NfaState::Fork(more, stop) } else { NfaState::Fork(stop, more) };
         let (mut body, mut exits) = (None::<Range<usize>>, Vec::new());
         for turn in 0..repetition.max.unwrap_or(repetition.min.max(1)) {
             if turn >= repetition.min {
@@ -100,7 +102,7 @@ impl Machine {
 
     /// A place for a jump whose target is still to come.
     fn reserve(&mut self) -> usize {
-        self.states.push(State::Jump(1));
+        self.states.push(NfaState::Jump(1));
         self.states.len() - 1
     }
 
@@ -135,12 +137,12 @@ impl Machine {
                 let way = |jump: i32| (index.wrapping_add_signed(jump as isize), start);
                 match state {
                     _ if std::mem::replace(last, at) == at => {}
-                    State::Literal(literal) if character == Some(literal) => next.push(way(1)),
-                    State::Class(class) if character.is_some_and(|it| self.has(class, it)) => next.push(way(1)),
-                    State::Look(look) if holds(look, text.as_bytes(), at) => ways.push(way(1)),
-                    State::Jump(jump) => ways.push(way(jump)),
-                    State::Fork(first, second) => ways.extend([way(second), way(first)]),
-                    State::Literal(_) | State::Class(_) | State::Look(_) => {}
+                    NfaState::Literal(literal) if character == Some(literal) => next.push(way(1)),
+                    NfaState::Class(class) if character.is_some_and(|it| self.has(class, it)) => next.push(way(1)),
+                    NfaState::Look(look) if holds(look, text.as_bytes(), at) => ways.push(way(1)),
+                    NfaState::Jump(jump) => ways.push(way(jump)),
+                    NfaState::Fork(first, second) => ways.extend([way(second), way(first)]),
+                    NfaState::Literal(_) | NfaState::Class(_) | NfaState::Look(_) => {}
                 }
             }
             spend(steps, passed.div_ceil(STATES_PER_STEP))?;

@@ -2,6 +2,8 @@
 
 mod class;
 pub(crate) mod java;
+#[cfg(feature = "cloudformation")]
+mod look_around;
 mod machine;
 mod translate;
 
@@ -11,6 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use regex::{Regex, RegexBuilder};
 
 use super::Flaw;
+use crate::wording::quote;
 use machine::{Machine, STATES_PER_STEP};
 use translate::Translation;
 
@@ -62,6 +65,13 @@ fn spend(steps: &mut usize, cost: usize) -> Option<()> {
 }
 
 impl Pattern {
+    /// For a server that is built with Go 1.24 or older.
+    pub fn refuse_class_aliases(&self) -> Result<(), Flaw> {
+        let Some(alias) = &self.translation.class_alias else { return Ok(()) };
+        Err(invalid(format!("this release does not know the Unicode class {}", quote(alias)))
+            .with_help("name it as in `\\p{L}` or `\\p{Greek}`"))
+    }
+
     /// Whether the pattern matches anywhere in `text`, however long that takes.
     pub fn is_match(&self, text: &str) -> bool {
         self.search(text, &mut { usize::MAX }) == Some(true)
@@ -139,6 +149,7 @@ mod tests {
             (r"^[~~[]$", "[", "a"),
             (r"^[]a]$", "]", "b"),
             (r"^[[:^alpha:]]$", "1", "a"),
+            (r"^\p{Letter}\p{uppercase-letter}\p{ASCII}\p{^Assigned}?\p{yi}?$", "éAa", "éAé"),
             (r"^\p{Greek}\PL\p{^Lu}$", "α1a", "α1A"),
             (r"^(a(?i)b|c)d$", "Cd", "CD"),
             (r"^(?P<x>a)(?<x>b)()$", "ab", "a"),
@@ -159,7 +170,7 @@ mod tests {
     fn refuses_what_go_refuses() {
         let patterns = r"( ) [ [] [z-a] [a-\d] [\b] [[:foo:]] * a** a++ a*?? a{2}{3} (|*) {2} a{1001} a{2,1}
             (a{100}){11} (?=a) (?!a) (?<=a) (?x) (?-) (?i-:a) (?P<>a) (?P<a-b>a) \1 \8 \Z \e \u0041 \x4 \x{110000} \C
-            \p{Nope} \p \é \";
+            \p{Nope} \p{Grek} \p{IsGreek} \p{Alphabetic} \p \é \";
         for pattern in patterns.split_whitespace() {
             assert!(!is_limit(&compile(pattern).expect_err(pattern)), "{pattern}");
         }

@@ -13,7 +13,7 @@ const MOST_REPEATS: usize = 1000;
 pub(super) const WIDE: usize = 8;
 
 #[derive(Clone, Copy, Default)]
-struct Flags {
+struct InlineFlags {
     ignore_case: bool,
     multi_line: bool,
     dot_takes_newline: bool,
@@ -30,8 +30,8 @@ struct Size {
 
 /// A group that is still open, or the pattern itself.
 #[derive(Default)]
-struct Group {
-    flags: Flags,
+struct OpenGroup {
+    flags: InlineFlags,
     size: Size,
     /// What a repetition would apply to.
     last: Option<Size>,
@@ -44,9 +44,10 @@ pub(super) struct Translator<'p> {
     /// No `:]` follows, so no `[:` starts the name of a class.
     pub is_past_named_classes: bool,
     pub parsing: usize,
+    pub class_alias: Option<Box<str>>,
     out: String,
-    group: Group,
-    enclosing: Vec<Group>,
+    group: OpenGroup,
+    enclosing: Vec<OpenGroup>,
 }
 
 /// A pattern in the syntax of the `regex` crate, and upper bounds of what it costs.
@@ -59,6 +60,8 @@ pub(super) struct Translation {
     pub states: usize,
     /// The steps that parsing `text` takes. Most go into the tables of classes.
     pub parsing: usize,
+    /// A name of a Unicode class that older servers do not know.
+    pub class_alias: Option<Box<str>>,
 }
 
 pub(super) fn translate(go: &str) -> Result<Translation, Flaw> {
@@ -69,7 +72,14 @@ pub(super) fn translate(go: &str) -> Result<Translation, Flaw> {
     while let Some(next) = translator.next() {
         translator.element(next)?;
     }
-    let Translator { out, parsing, group: Group { size: Size { weight, states, .. }, .. }, enclosing, .. } = translator;
+    let Translator {
+        out,
+        parsing,
+        class_alias,
+        group: OpenGroup { size: Size { weight, states, .. }, .. },
+        enclosing,
+        ..
+    } = translator;
     if !enclosing.is_empty() {
         Err(invalid("a `(` is never closed"))
     } else if states > MOST_STATES {
@@ -77,7 +87,7 @@ pub(super) fn translate(go: &str) -> Result<Translation, Flaw> {
     } else if parsing > MOST_PARSING {
         Err(too_large("its classes take more than 2,000,000 steps to build"))
     } else {
-        Ok(Translation { text: out.into(), weight, states, parsing })
+        Ok(Translation { text: out.into(), weight, states, parsing, class_alias })
     }
 }
 
@@ -242,13 +252,13 @@ impl Translator<'_> {
         if self.enclosing.len() >= DEEPEST {
             return Err(too_large("its groups nest more than 100 deep"));
         }
-        self.enclosing.push(std::mem::replace(&mut self.group, Group { flags, ..Group::default() }));
+        self.enclosing.push(std::mem::replace(&mut self.group, OpenGroup { flags, ..OpenGroup::default() }));
         self.out.push_str("(?:");
         Ok(())
     }
 
     /// Reads up to the `:` or `)` that ends a list of flags.
-    fn flags(&mut self) -> Result<Flags, Flaw> {
+    fn flags(&mut self) -> Result<InlineFlags, Flaw> {
         let unknown = || invalid("after `(?` come the flags `i`, `m`, `s` or `U`, then `:` or `)`");
         let (letters, rest) = self.rest.split_at(self.rest.find([':', ')']).ok_or_else(unknown)?);
         if letters.ends_with('-') {

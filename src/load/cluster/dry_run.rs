@@ -23,6 +23,14 @@ kind: Service
 metadata: {name: web}
 spec: {clusterIP: 192.0.2.1, ports: [{port: 80}]}
 ");
+    /// The cluster accepted the object in a dry run, and sent a warning with its answer. The cause is usually a
+    /// deprecation, Pod Security admission, or a webhook or policy that is not enforced yet.
+    SERVER_WARNING = Warning("server-warning", 2, "\
+# validate --dry-run=server
+apiVersion: v1
+kind: Endpoints
+metadata: {name: web}
+");
     /// The cluster could not judge the object in a dry run, because it needs a namespace, a CRD or another object that
     /// the same input would create, or because it holds a placeholder. It has passed the offline checks alone.
     DRY_RUN_INCOMPLETE = Warning("dry-run-incomplete", 1, "\
@@ -70,10 +78,12 @@ impl Cluster {
             }
         }
         // `apply` takes no `generateName`.
-        let mut refusals = self.submit("apply", objects, &named)?;
-        refusals.extend(self.submit("create", objects, &unnamed)?);
+        let mut answers = Answers::default();
+        self.submit("apply", objects, &named, &mut answers)?;
+        self.submit("create", objects, &unnamed, &mut answers)?;
+        findings.extend(answers.warnings);
         let pending = Pending::of(objects);
-        for (index, refusal) in refusals {
+        for (index, refusal) in answers.refusals {
             let submission = objects[index];
             match pending.needed_by(submission, &refusal) {
                 Some(cause) => findings.push((index, incomplete(&cause).at(submission.object))),
@@ -90,28 +100,30 @@ impl Cluster {
         verb: &str,
         objects: &[Submission<'_>],
         batch: &[usize],
-    ) -> Result<Vec<(usize, Refusal)>, ClusterError> {
+        answers: &mut Answers,
+    ) -> Result<(), ClusterError> {
         if batch.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         let reply = self.call(verb, objects, batch)?;
-        if reply.succeeded {
-            return Ok(Vec::new());
-        }
+        refusal::no_outage(&reply.stderr)?;
+        let is_new = |warning: &&str| !self.standing_warnings.iter().any(|standing| standing == warning);
+        let warnings: Vec<_> = refusal::warnings(&reply.stderr).filter(is_new).collect();
         if let [only] = *batch {
-            return Ok(vec![(only, refusal::sole(&reply.stderr)?)]);
+            let placed = warnings.iter().map(|warning| refusal::warning_finding(warning, objects[only].object));
+            answers.warnings.extend(placed.map(|finding| (only, finding)));
+            if !reply.succeeded {
+                answers.refusals.push((only, refusal::sole(&reply.stderr)?));
+            }
+            return Ok(());
         }
-        let mut refusals = refusal::by_file(&reply.stderr);
-        refusals.retain(|(index, _)| batch.binary_search(index).is_ok());
-        let refused: HashSet<usize> = refusals.iter().map(|&(index, _)| index).collect();
-        let unclear = unconfirmed(objects, batch.iter().copied().filter(|index| !refused.contains(index)), &reply);
-        if unclear.is_empty() && refusals.is_empty() {
-            return Err(ClusterError::complaint(&reply.stderr));
-        }
-        for half in unclear.chunks(unclear.len().div_ceil(2).max(1)) {
-            refusals.extend(self.submit(verb, objects, half)?);
-        }
-        Ok(refusals)
+        let unclear = match (warnings.is_empty(), reply.succeeded) {
+            (false, _) => batch.to_vec(),
+            (true, true) => Vec::new(),
+            (true, false) => answers.take_refusals(&reply, objects, batch)?,
+        };
+        let mut halves = unclear.chunks(unclear.len().div_ceil(2).max(1));
+        halves.try_for_each(|half| self.submit(verb, objects, half, answers))
     }
 
     fn call(&self, verb: &str, objects: &[Submission<'_>], batch: &[usize]) -> Result<Reply, ClusterError> {
@@ -119,6 +131,33 @@ impl Cluster {
             .map_err(|error| ClusterError(format!("cannot write temporary files for kubectl: {error}")))?;
         let flags = [verb, "--dry-run=server", "--validate=strict", "--output=name", "--filename"].map(OsString::from);
         self.kubectl.run(&[&flags[..], &[folder.path().into()]].concat())
+    }
+}
+
+/// What the server has said so far, beside the index of each object.
+#[derive(Default)]
+struct Answers {
+    refusals: Vec<(usize, Refusal)>,
+    warnings: Vec<(usize, Finding)>,
+}
+
+impl Answers {
+    /// Keeps the refusals that name their object, and returns those of `batch` whose fate is unclear.
+    fn take_refusals(
+        &mut self,
+        reply: &Reply,
+        objects: &[Submission<'_>],
+        batch: &[usize],
+    ) -> Result<Vec<usize>, ClusterError> {
+        let mut refusals = refusal::by_file(&reply.stderr);
+        refusals.retain(|(index, _)| batch.binary_search(index).is_ok());
+        let refused: HashSet<usize> = refusals.iter().map(|&(index, _)| index).collect();
+        let unclear = unconfirmed(objects, batch.iter().copied().filter(|index| !refused.contains(index)), reply);
+        if unclear.is_empty() && refusals.is_empty() {
+            return Err(ClusterError::complaint(&reply.stderr));
+        }
+        self.refusals.extend(refusals);
+        Ok(unclear)
     }
 }
 

@@ -1,10 +1,10 @@
-//! Reading what kubectl prints when the server refuses an object.
+//! Reading what kubectl prints when the server refuses an object, warns of it, or is out of order.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::dry_run::SERVER_REFUSAL;
+use super::dry_run::{SERVER_REFUSAL, SERVER_WARNING};
 use crate::document::Node;
 use crate::finding::Finding;
 use crate::load::kubectl::ClusterError;
@@ -15,6 +15,21 @@ const FILE_END: &str = ".json\": ";
 const REFUSAL_STARTS: [&str; 3] = ["Error from server", "resource mapping not", "error: resource mapping not"];
 /// Reports about kubectl or the connection, not about an object.
 const OTHER_STARTS: [&str; 4] = ["error: ", "error when ", "Warning: ", "Unable to connect"];
+/// Failures of the server or of a webhook, which kubectl reports like a refusal. Some come without a reason's name.
+const OUTAGES: [&str; 12] = [
+    "Error from server (ServiceUnavailable)",
+    "Error from server (TooManyRequests)",
+    "Error from server (Timeout)",
+    "Error from server (ServerTimeout)",
+    "Error from server (InternalError)",
+    "Error from server (Unauthorized)",
+    ": etcdserver: request timed out",
+    ": etcdserver: leader changed",
+    ": rpc error: code = Unavailable",
+    ": context deadline exceeded",
+    ": dial tcp ",
+    " is forbidden: not yet ready to handle request",
+];
 
 pub(super) fn file_name(index: usize) -> String {
     format!("{FILE_STEM}{index:08}.json")
@@ -24,6 +39,39 @@ pub(super) fn file_name(index: usize) -> String {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Refusal(String);
 
+/// Fails if the server could not judge some object. That is no fault of the object's.
+pub(super) fn no_outage(stderr: &str) -> Result<(), ClusterError> {
+    let is_outage = |report: &&str| {
+        let (start, reason) = (report.split(':').next().unwrap_or_default(), Refusal::of(report).0);
+        // A webhook or a policy may deny with any status.
+        let is_denial = reason.contains("denied the request") || reason.contains("denied request");
+        let is_named =
+            |sign: &&str| *sign == start || (!reason.contains("Invalid value") && format!(": {reason}").contains(sign));
+        is_refusal(report) && !is_denial && OUTAGES.iter().any(is_named)
+    };
+    match reports(stderr).into_iter().find(is_outage) {
+        Some(report) => Err(ClusterError(format!("the cluster is out of order: {}", one_line(&Refusal::of(report).0)))),
+        None => Ok(()),
+    }
+}
+
+/// What the server warns of. kubectl does not say which object it means.
+pub(super) fn warnings(stderr: &str) -> impl Iterator<Item = &str> {
+    let all = stderr.lines().filter_map(|line| line.strip_prefix("Warning: "));
+    // That one is kubectl's own, about an object that something else created.
+    all.filter(|warning| !warning.contains("last-applied-configuration annotation"))
+}
+
+pub(super) fn warning_finding(warning: &str, object: Node<'_>) -> Finding {
+    let path = warning.split_once(": ").map_or("", |(path, _)| path);
+    let message = format!("the cluster warns: {}", one_line(&without_secrets(warning, object)));
+    Finding::new(&SERVER_WARNING, message).at(nearest(object, path))
+}
+
+fn one_line(text: &str) -> String {
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+}
+
 /// Each refusal that names its file, with the index of its object.
 pub(super) fn by_file(stderr: &str) -> Vec<(usize, Refusal)> {
     reports(stderr).into_iter().filter(|report| is_refusal(report)).filter_map(after_file_name).collect()
@@ -32,8 +80,7 @@ pub(super) fn by_file(stderr: &str) -> Vec<(usize, Refusal)> {
 /// The refusal of the only object of a call. kubectl at times leaves the file out of a lone failure.
 pub(super) fn sole(stderr: &str) -> Result<Refusal, ClusterError> {
     let report = reports(stderr).into_iter().find(|report| is_refusal(report));
-    let report = report.ok_or_else(|| ClusterError::complaint(stderr))?;
-    Ok(after_file_name(report).map_or_else(|| Refusal(report.trim().to_owned()), |(_, refusal)| refusal))
+    report.map(Refusal::of).ok_or_else(|| ClusterError::complaint(stderr))
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
@@ -73,6 +120,10 @@ static CAUSE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 impl Refusal {
+    fn of(report: &str) -> Self {
+        after_file_name(report).map_or_else(|| Self(report.trim().to_owned()), |(_, refusal)| refusal)
+    }
+
     pub fn is_of_unknown_kind(&self) -> bool {
         self.0.starts_with("no matches for kind")
     }
@@ -87,8 +138,7 @@ impl Refusal {
     pub fn findings(&self, object: Node<'_>) -> Vec<Finding> {
         let reason = without_secrets(&self.0, object);
         let finding = |text: &str, at| {
-            let one_line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            Finding::new(&SERVER_REFUSAL, format!("the cluster refuses this: {}", printable(&one_line))).at(at)
+            Finding::new(&SERVER_REFUSAL, format!("the cluster refuses this: {}", one_line(text))).at(at)
         };
         let causes = CAUSE.iter().flat_map(|cause| cause.captures_iter(&reason));
         let causes: Vec<_> = causes.filter_map(|cause| Some((cause.get(0)?.start(), cause.get(1)?))).collect();
@@ -105,9 +155,8 @@ impl Refusal {
 
 /// A webhook or a policy may repeat what it was sent.
 fn without_secrets(reason: &str, object: Node<'_>) -> String {
-    let is_secret = object.str_at("kind") == Some("Secret");
-    let maps = ["data", "stringData"].into_iter().filter_map(|field| object.get(field).filter(|_| is_secret));
-    let secrets = maps.flat_map(Node::entries).map(|(_, value)| value.text()).filter(|text| !text.is_empty());
+    let scalars = object.descendants().filter(|node| !node.text().is_empty() && node.is_secret());
+    let secrets = scalars.map(Node::text);
     secrets.fold(reason.to_owned(), |reason, text| {
         // A short value is hidden only where it is quoted, since it is also a part of many words.
         if text.len() < 4 { reason.replace(&format!("\"{text}\""), "\"…\"") } else { reason.replace(text, "…") }
@@ -150,8 +199,22 @@ mod tests {
     }
 
     #[test]
+    fn an_outage_is_no_refusal_and_a_denial_is_no_outage() {
+        let is_outage = |reason: &str, text: &str| {
+            let report = format!("Error from server{reason}: error when creating \"/t/{}\": {text}\n", file_name(1));
+            no_outage(&format!("Warning: old\n{report}")).is_err()
+        };
+        assert!(is_outage(" (TooManyRequests)", "slow down"));
+        assert!(is_outage(" (InternalError)", "Internal error occurred: failed calling webhook \"a\": EOF"));
+        assert!(is_outage("", "etcdserver: request timed out"));
+        assert!(!is_outage(" (InternalError)", "admission webhook \"a\" denied the request: no"));
+        assert!(!is_outage(" (Invalid)", "spec.a: Invalid value: \"b: context deadline exceeded\""));
+        assert!(!is_outage(" (Forbidden)", "exceeded quota"));
+    }
+
+    #[test]
     fn places_each_cause_at_its_field() {
-        let object = r#"{"spec": {"ports": [{"port": 1}]}, "data": {"a.b": ""}}"#;
+        let object = r#"{"kind": "A", "spec": {"ports": [{"port": 1}]}, "data": {"a.b": ""}}"#;
         let causes = ["spec.ports[0].name: Required value", "data[a.b]: Invalid value: [1, 2]"];
         let expected = [("spec.ports[0]", causes[0]), ("data[\"a.b\"]", causes[1])].map(|(a, b)| (a.into(), b.into()));
         assert_eq!(placed(&format!("Service \"web\" is invalid: [{}]", causes.join(", ")), object), expected);

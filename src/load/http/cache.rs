@@ -34,12 +34,7 @@ impl Cache {
     }
 
     pub fn of_user() -> Option<Self> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let shared = || {
-            let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
-            Some(caches.or_else(|| Some(variable("HOME")?.join(".cache")))?.join("kube-validate"))
-        };
-        variable("KUBE_VALIDATE_CACHE").or_else(shared).map(Self::at)
+        crate::load::cache_folder().map(Self::at)
     }
 
     pub fn read(&self, url: &str) -> Option<Entry> {

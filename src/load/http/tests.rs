@@ -1,11 +1,12 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::sync::Mutex;
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
+use super::cache::Cache;
 use super::*;
 
 /// A server on loopback that gives these replies in turn, and then the last one for ever.
@@ -47,8 +48,12 @@ pub(in crate::load) fn downloader() -> (Downloader, TempDir) {
     (Downloader { cache, first_pause: Duration::ZERO, ..Downloader::new(false) }, folder)
 }
 
+fn as_text(bytes: &[u8]) -> Result<String, String> {
+    Ok(String::from_utf8(bytes.to_vec()).unwrap())
+}
+
 fn text(downloader: &Downloader, url: &str) -> Option<String> {
-    downloader.get(url).unwrap().map(|bytes| String::from_utf8(bytes).unwrap())
+    downloader.get(url, as_text).unwrap()
 }
 
 fn age(downloader: &Downloader, url: &str, hours: u64) {
@@ -75,18 +80,30 @@ fn offline_uses_the_cache_alone_however_old() {
     let (online, _folder) = downloader();
     let offline = Downloader { offline: true, ..online.clone() };
     let server = Server::replying(&[reply("200 OK", "a")]);
-    assert!(offline.get(&server.url).unwrap_err().to_string().contains("not in the cache"));
-    online.get(&server.url).unwrap();
+    assert!(offline.get(&server.url, as_text).unwrap_err().to_string().contains("not in the cache"));
+    online.get(&server.url, as_text).unwrap();
     age(&online, &server.url, 1000);
     assert_eq!(text(&offline, &server.url).unwrap(), "a");
     assert_eq!(server.paths().len(), 1);
 }
 
 #[test]
+fn what_cannot_be_read_is_neither_cached_nor_taken_from_the_cache() {
+    let (downloader, _folder) = downloader();
+    let Server { url, .. } = Server::replying(&[reply("200 OK", "login"), reply("200 OK", "a"), reply("200 OK", "b")]);
+    let refusing = |refused: &str| {
+        downloader.get(&url, |bytes| if bytes == refused.as_bytes() { Err("no schema".into()) } else { as_text(bytes) })
+    };
+    assert_eq!(refusing("login").unwrap_err().to_string(), format!("cannot use {url}: no schema"));
+    assert_eq!(text(&downloader, &url).unwrap(), "a");
+    assert_eq!(refusing("a").unwrap().unwrap(), "b");
+}
+
+#[test]
 fn replaces_a_damaged_entry() {
     let (downloader, _folder) = downloader();
     let Server { url, .. } = Server::replying(&[reply("200 OK", "schema")]);
-    downloader.get(&url).unwrap();
+    downloader.get(&url, as_text).unwrap();
     let path = downloader.cache.as_ref().unwrap().path(&url);
     let whole = fs::read(&path).unwrap();
     for damaged in [&whole[..whole.len() - 1], b"", b"missing\n"] {
@@ -131,7 +148,7 @@ fn a_failure_is_no_miss_and_is_not_cached() {
         let (downloader, _folder) = downloader();
         let server = Server::replying(&[reply(status, "")]);
         for _ in 0..2 {
-            assert!(downloader.get(&server.url).unwrap_err().to_string().contains(status));
+            assert!(downloader.get(&server.url, as_text).unwrap_err().to_string().contains(status));
         }
         assert_eq!(server.paths().len(), requests);
     }
@@ -141,11 +158,11 @@ fn a_failure_is_no_miss_and_is_not_cached() {
 fn gives_up_on_what_is_too_large_or_too_slow() {
     let (downloader, _folder) = downloader();
     let server = Server::replying(&[reply("200 OK", "12345")]);
-    let error = Downloader { size_limit: 4, ..downloader.clone() }.get(&server.url).unwrap_err();
+    let error = Downloader { size_limit: 4, ..downloader.clone() }.get(&server.url, as_text).unwrap_err();
     assert!(error.to_string().contains("larger than the limit"), "{error}");
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let impatient = Downloader { timeout: Duration::from_millis(50), ..downloader };
-    let error = impatient.get(&format!("http://{}", silent.local_addr().unwrap())).unwrap_err();
+    let error = impatient.get(&format!("http://{}", silent.local_addr().unwrap()), as_text).unwrap_err();
     assert!(error.to_string().contains("in time"), "{error}");
 }
 

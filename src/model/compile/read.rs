@@ -17,6 +17,16 @@ const UNSUPPORTED: [(&str, Option<ValueKind>); 4] = [
     ("$recursiveRef", None),
 ];
 
+/// The keywords of a resource provider schema that the walker applies, or that refuse nothing.
+#[rustfmt::skip]
+const PLAIN_IN_TEMPLATES: [&str; 40] = [
+    "type", "$ref", "properties", "required", "additionalProperties", "items", "pattern", "enum", "const", "minLength",
+    "maxLength", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems",
+    "uniqueItems", "contains", "minProperties", "maxProperties", "patternProperties", "propertyNames", "dependencies",
+    "allOf", "anyOf", "oneOf", "not", "if", "then", "else", "title", "description", "default", "examples", "$comment",
+    "insertionOrder", "arrayType", "relationshipRef",
+];
+
 impl<'t> Compiler<'t> {
     pub(super) fn read(&mut self, schema: Node<'t>, place: Place) -> Result<(TypeRow, Keywords), SpecError> {
         let name = definition_name(schema).filter(|_| self.dialect != Dialect::Crd).unwrap_or_default();
@@ -69,7 +79,7 @@ impl<'t> Compiler<'t> {
         if self.dialect == Dialect::Crd
             && text("type").is_none()
             && !flag(schema, "x-kubernetes-int-or-string")
-            && text("format").is_some_and(|name| openapi::is_enforced(name, 0))
+            && text("format").is_some_and(|name| openapi::is_enforced(name, false))
         {
             kinds = vec![ValueKind::String, ValueKind::Array, ValueKind::Null];
         }
@@ -95,6 +105,7 @@ impl<'t> Compiler<'t> {
             min_properties: integer(schema, "minProperties"),
             max_properties: integer(schema, "maxProperties"),
             preserves_unknown_fields: flag(schema, "x-kubernetes-preserve-unknown-fields"),
+            is_atomic_map: schema.str_at("x-kubernetes-map-type") == Some("atomic"),
             is_embedded_resource: flag(schema, "x-kubernetes-embedded-resource"),
             validations: (schema.get("x-kubernetes-validations").into_iter().flat_map(Node::items))
                 .map(ValidationRule::read)
@@ -112,7 +123,10 @@ impl<'t> Compiler<'t> {
         let keywords =
             UNSUPPORTED.into_iter().filter(|(name, _)| schema.get(name).is_some_and(|value| !allows_all(value)));
         let reference = self.references.foreign(schema).map(|address| Unapplied::Reference(address.into()));
-        reference.into_iter().chain(keywords.map(|(name, concerns)| Unapplied::Keyword(name, concerns))).collect()
+        let is_extension = |(name, _)| !PLAIN_IN_TEMPLATES.contains(&name);
+        let extension = self.dialect == Dialect::CloudFormation && schema.entries().any(is_extension);
+        let keywords = keywords.map(|(name, concerns)| Unapplied::Keyword(name, concerns));
+        reference.into_iter().chain(keywords).chain(extension.then_some(Unapplied::Extension)).collect()
     }
 
     /// Specs of built-in kinds carry list types too, but only for merging: the server accepts repeats there.

@@ -1,233 +1,203 @@
-//! ValidatingAdmissionPolicies, evaluated as the server would on create.
+//! Admission policies: Kubernetes' own, Gatekeeper's and Kyverno's, each read into one form and run as a cluster would.
 
-mod constraints;
-mod decoded;
-mod defaults;
-mod evaluate;
-mod namespace;
-mod read;
-mod request;
+mod admission_policy;
+mod catalog;
+mod cluster;
+mod deployed;
+mod expressions;
+mod gatekeeper;
+mod kyverno;
+mod matcher;
+mod mutation;
+mod params;
+mod resource_rule;
+mod review;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+pub(crate) use deployed::DeployedPolicies;
 
-use super::expression::focus;
 use super::read::Read;
-use super::{Description, Identity, RuleError, RuleWarning};
+use super::{Description, RuleError, idle};
 use crate::cursor::Scope;
-use crate::document::{Node, Position, Tree};
-use crate::finding::{Finding, Place, Severity};
+use crate::document::Tree;
+use crate::finding::{Finding, Severity};
+use crate::model::bundled;
 use crate::schema;
+use crate::stored::{ApiResource, Request, Structure};
 use crate::wording::{self, quote};
-use constraints::Fit;
-use evaluate::{Admission, Verdict};
-use namespace::Namespace;
-use read::{Binding, Policy};
-use request::Target;
+use catalog::{Catalog, Declaration, Mutator, Role};
+use cluster::Cluster;
+use review::{Attributes, Review, StoredObject};
+use verdict::Policy;
 
 #[derive(Default)]
 pub(super) struct Policies {
     policies: Vec<Policy>,
-    bindings: Vec<Binding>,
-    /// The index of each policy with that of each of its bindings.
-    bound: Vec<(usize, usize)>,
-    /// The other objects of the rule files, by `apiVersion` and `kind`: params and Namespaces.
-    stored: HashMap<(Box<str>, Box<str>), Vec<Stored>>,
-    namespaces: HashMap<String, Tree>,
+    mutators: Vec<Mutator>,
+    /// The objects that came with the policies, sorted by kind: params, Namespaces and Gatekeeper's inventory.
+    given: Vec<StoredObject>,
+    is_deployed: bool,
+    reads_namespaces: bool,
+    reads_inventory: bool,
+    pub descriptions: Vec<Description>,
+    /// The policies that cannot be run, each as a finding under its own id.
+    pub left_out: Vec<Finding>,
+    /// What is declared in vain.
+    pub idle: Vec<Finding>,
 }
 
-struct Stored {
-    target: Target,
-    tree: Tree,
-    names_namespace: bool,
-    source: (Arc<str>, Position),
-}
-
-/// An object that has to wait for the end of the input: a Namespace, or one whose verdict depends on its Namespace.
+/// An object that is kept to the end of the input: for other objects' sake, or because its verdict needs them.
 #[derive(Debug)]
 pub(super) struct Waiting {
-    target: Target,
-    tree: Tree,
-    /// Each policy and binding to try again, with the place of each validation and lastly that of the object.
-    retries: Vec<((usize, usize), Vec<Place>)>,
+    object: StoredObject,
+    /// The policies that have yet to judge it.
+    policies: Vec<usize>,
 }
 
 impl Policies {
-    /// Adds the Kubernetes objects of one document of a rule file.
-    pub fn add(&mut self, root: Node<'_>, origin: &Arc<str>) -> Read<()> {
-        for schema::Object { node, type_meta } in schema::objects(root) {
-            let (api_version, kind) = type_meta.map_err(RuleError::from_finding)?;
-            match (api_version.starts_with("admissionregistration.k8s.io/"), kind) {
-                (true, "ValidatingAdmissionPolicy") => self.add_policy(node, Policy::read(node, origin)?)?,
-                (true, "ValidatingAdmissionPolicyBinding") => self.add_binding(Binding::read(node, origin)?),
-                _ => self.store(node, Identity::of(node, api_version, kind), origin),
-            }
+    /// The policies in these documents of rule files, which hold Kubernetes objects.
+    pub fn read(documents: &[Arc<Tree>]) -> Read<Self> {
+        let objects = documents.iter().flat_map(|tree| schema::objects(tree.root()));
+        let declarations = objects.map(|schema::Object { node, type_meta }| {
+            type_meta
+                .map(|(api_version, kind)| Declaration { node, api_version, kind })
+                .map_err(RuleError::from_finding)
+        });
+        let mut catalog = Catalog { declarations: declarations.collect::<Read<_>>()?, ..Catalog::default() };
+        compile(&mut catalog)?;
+        let (others, scope) = (catalog.with_role(Role::Other), Scope::default());
+        let reads_inventory = catalog.policies.iter().any(Policy::reads_inventory);
+        let mut seen = foldhash::HashSet::default();
+        for other in others.iter().filter(|other| !reads_inventory && seen.insert((other.api_version, other.kind))) {
+            catalog.idle.extend(unused(*other, &catalog.param_kinds, &scope));
         }
-        Ok(())
-    }
-
-    fn add_policy(&mut self, node: Node<'_>, policy: Policy) -> Read<()> {
-        let name = &policy.description.id;
-        if self.policies.iter().any(|other| other.description.id == *name) {
-            return Err(RuleError::at(node, format!("there is already a policy named {}", quote(name))));
-        }
-        let bindings = self.bindings.iter().enumerate().filter(|(_, binding)| *binding.policy == **name);
-        self.bound.extend(bindings.map(|(binding, _)| (self.policies.len(), binding)));
-        self.policies.push(policy);
-        Ok(())
-    }
-
-    fn add_binding(&mut self, binding: Binding) {
-        let policy = self.policies.iter().position(|policy| *policy.description.id == *binding.policy);
-        self.bound.extend(policy.map(|policy| (policy, self.bindings.len())));
-        self.bindings.push(binding);
-    }
-
-    fn store(&mut self, node: Node<'_>, identity: Identity<'_>, origin: &Arc<str>) {
-        let scope = Scope::default();
-        let (target, root) = Target::of(identity, scope.version());
-        let decode = || decoded::decode(&scope, node, &target, root);
-        if let Some(name) = target.name.clone().filter(|_| target.is("Namespace")) {
-            self.namespaces.insert(name, decode());
-        }
-        let (tree, source) = (decode(), (Arc::clone(origin), node.position()));
-        let stored = Stored { target, tree, names_namespace: identity.namespace.is_some(), source };
-        self.stored.entry((identity.api_version.into(), identity.kind.into())).or_default().push(stored);
-    }
-
-    pub fn descriptions(&self) -> impl Iterator<Item = &Description> {
-        self.policies.iter().map(|policy| &policy.description)
-    }
-
-    /// What the rule files hold in vain.
-    pub fn warnings(&self) -> Vec<RuleWarning> {
-        let warning = |(file, position): &(Arc<str>, Position), message, help| RuleWarning {
-            file: Arc::clone(file),
-            position: *position,
-            message,
-            help,
+        let store = |Declaration { node, api_version, kind }| {
+            StoredObject::of(&Request::new(&scope, node, ApiResource::of(scope.version(), api_version, kind)))
         };
-        let names = || self.descriptions().map(|policy| &*policy.id);
-        let mut warnings = Vec::new();
-        for Policy { description: Description { id, .. }, source, .. } in &self.policies {
-            if !self.bindings.iter().any(|binding| *binding.policy == **id) {
-                let help = "add a ValidatingAdmissionPolicyBinding to the rule files".to_owned();
-                warnings.push(warning(
-                    source,
-                    format!("policy {} has no binding, so it checks nothing", quote(id)),
-                    Some(help),
-                ));
-            }
-        }
-        for Binding { policy, source, .. } in
-            self.bindings.iter().filter(|binding| names().all(|name| *name != *binding.policy))
-        {
-            let message = format!("the rule files have no policy named {}", quote(policy));
-            warnings.push(warning(source, message, wording::did_you_mean(policy, names())));
-        }
-        for (kind, objects) in &self.stored {
-            let is_used = matches!(&*kind.1, "Namespace" | "CustomResourceDefinition")
-                || self.policies.iter().any(|policy| policy.param_kind.as_ref() == Some(kind));
-            let message = || format!("no policy has {} as its `paramKind`, so this object is not used", quote(&kind.1));
-            warnings.extend(objects.first().filter(|_| !is_used).map(|first| warning(&first.source, message(), None)));
-        }
-        warnings.sort_by(|one, other| (&one.file, one.position).cmp(&(&other.file, other.position)));
-        warnings
+        Ok(Self::new(catalog, others.into_iter().map(store).collect()))
+    }
+
+    fn new(catalog: Catalog<'_>, mut given: Vec<StoredObject>) -> Self {
+        let Catalog { policies, mutators, is_deployed, descriptions, left_out, idle, .. } = catalog;
+        given.sort_by(|one, other| one.attributes.kind.cmp(&other.attributes.kind));
+        let reads_namespaces = policies.iter().any(Policy::reads_namespace);
+        let reads_inventory = policies.iter().any(Policy::reads_inventory);
+        Self { policies, mutators, given, is_deployed, reads_namespaces, reads_inventory, descriptions, left_out, idle }
     }
 
     /// Reports the verdicts that need nothing more, and keeps the object if some do.
-    pub fn admit(&self, scope: &Scope, object: Node<'_>, identity: Identity<'_>) -> Option<Box<Waiting>> {
-        if self.bound.is_empty() {
+    pub fn admit(&self, request: &Request<'_>) -> Option<Box<Waiting>> {
+        if self.policies.is_empty() {
             return None;
         }
-        let (target, root) = Target::of(identity, scope.version());
-        let fits = |&(policy, binding): &(usize, usize)| {
-            [&self.policies[policy].constraints, &self.bindings[binding].constraints]
-                .iter()
-                .all(|it| it.fit(&target) != Fit::No)
-        };
-        let pairs: Vec<_> = self.bound.iter().copied().filter(|pair| !target.is_exempt() && fits(pair)).collect();
-        if pairs.is_empty() && !target.is("Namespace") {
-            return None;
-        }
-        let tree = decoded::decode(scope, object, &target, root);
-        let namespace = self.namespace(&target, &HashMap::default());
-        let mut retries = Vec::new();
-        for pair in pairs {
-            let policy = &self.policies[pair.0];
-            let (verdicts, is_selected) = self.admission(pair, &target, &tree, namespace).evaluate();
-            let place = |validation: Option<usize>| {
-                let validation = validation.and_then(|index| policy.validations.get(index));
-                Place::of(validation.map_or(object, |validation| focus(&validation.expanded, object)))
-            };
-            let may_change = matches!(namespace, Namespace::Initial(_) | Namespace::Named(_))
-                && (policy.reads_namespace() || !verdicts.is_empty() && self.selects_namespaces(pair));
-            if may_change {
-                retries.push((pair, (0..policy.validations.len()).map(Some).chain([None]).map(place).collect()));
+        let (attributes, cluster) = (Attributes::of(request), Cluster::so_far(&self.given));
+        let decodable = request.scope.has_doubts().then(|| undecodable_values(request));
+        let anew = decodable.as_ref().map(|scope| request.within(scope));
+        let seen = anew.as_ref().unwrap_or(request);
+        let lacks_namespace = attributes.namespace.as_deref().is_some_and(|name| cluster.namespace(name).is_none());
+        let mut waiting = Vec::new();
+        for (index, policy) in self.candidates(&attributes) {
+            if policy.reads_inventory() {
+                waiting.push(index);
+                continue;
+            }
+            let review = Review { attributes: &attributes, object: seen.stored(), old: seen.old(), cluster: &cluster };
+            let findings = self.judge(policy, review);
+            // What passes with unknown labels passes with any.
+            if lacks_namespace && !findings.is_empty() && policy.reads_namespace() {
+                waiting.push(index);
             } else {
-                settle(verdicts, is_selected, &target)
-                    .for_each(|(at, finding)| scope.push(finding.at_place(&place(at))));
+                findings.into_iter().for_each(|finding| request.report(finding));
             }
         }
-        (!retries.is_empty() || target.is("Namespace")).then(|| Box::new(Waiting { target, tree, retries }))
+        let is_wanted = self.reads_inventory || (self.reads_namespaces && attributes.is("Namespace"));
+        (is_wanted || !waiting.is_empty())
+            .then(|| Box::new(Waiting { object: StoredObject::of(seen), policies: waiting }))
     }
 
-    /// The verdicts that waited for the Namespaces of the input.
-    pub fn resolve<'a>(&self, objects: impl Iterator<Item = (usize, &'a Waiting)> + Clone) -> Vec<(usize, Finding)> {
-        let namespaces = objects.clone().map(|(_, object)| object).filter(|object| object.target.is("Namespace"));
-        let namespaces = namespaces.filter_map(|object| Some((object.target.name.as_deref()?, &object.tree))).collect();
+    /// The verdicts that waited for the rest of the input.
+    pub fn resolve<'a>(&'a self, objects: impl Iterator<Item = (usize, &'a Waiting)> + Clone) -> Vec<(usize, Finding)> {
+        let cluster = Cluster::new(&self.given, objects.clone().map(|(_, waiting)| &waiting.object).collect());
         let mut findings = Vec::new();
-        for (number, Waiting { target, tree, retries }) in objects {
-            for (pair, places) in retries {
-                let (verdicts, is_selected) =
-                    self.admission(*pair, target, tree, self.namespace(target, &namespaces)).evaluate();
-                for (validation, finding) in settle(verdicts, is_selected, target) {
-                    let place = validation.map_or(places.last(), |index| places.get(index));
-                    findings.extend(place.map(|place| (number, finding.at_place(place))));
-                }
+        for (number, Waiting { object, policies }) in objects {
+            let policies = policies.iter().filter_map(|&index| self.policies.get(index));
+            for finding in policies.flat_map(|policy| self.judge(policy, object.review(&cluster))) {
+                findings.push((number, Finding { path: object.path.clone().join(&finding.path), ..finding }));
             }
         }
         findings
     }
 
-    fn selects_namespaces(&self, (policy, binding): (usize, usize)) -> bool {
-        [&self.policies[policy].constraints, &self.bindings[binding].constraints]
-            .iter()
-            .any(|it| !it.namespaces.is_empty())
+    fn candidates<'a>(&'a self, attributes: &'a Attributes) -> impl Iterator<Item = (usize, &'a Policy)> {
+        self.policies.iter().enumerate().filter(|(_, policy)| policy.matcher.may_match(attributes))
     }
 
-    fn namespace<'a>(&'a self, target: &'a Target, in_input: &HashMap<&str, &'a Tree>) -> Namespace<'a> {
-        let Some(name) = target.namespace.as_deref() else { return Namespace::None };
-        let given = self.namespaces.get(name).or(in_input.get(name).copied());
-        given.map_or(Namespace::not_given(name), |tree| Namespace::Given(tree.root()))
-    }
-
-    fn admission<'a>(
-        &'a self,
-        pair: (usize, usize),
-        target: &'a Target,
-        tree: &'a Tree,
-        namespace: Namespace<'a>,
-    ) -> Admission<'a> {
-        let (policy, binding) = (&self.policies[pair.0], &self.bindings[pair.1]);
-        let params = policy.param_kind.as_ref().and_then(|kind| self.stored.get(kind)).map_or(&[][..], Vec::as_slice);
-        Admission { policy, binding, params, target, object: tree.root(), namespace }
+    fn judge(&self, policy: &Policy, review: Review<'_>) -> Vec<Finding> {
+        let mut findings = policy.judge(review, !self.is_deployed);
+        let mutators = self.mutators.iter().filter(|_| findings.iter().any(Finding::fails));
+        if let Some(mutator) = mutators.into_iter().find(|mutator| mutator.matcher.decide(review) != Ok(false)) {
+            for finding in findings.iter_mut().filter(|finding| finding.fails()) {
+                finding.severity = Severity::Warning;
+                finding.help = Some(format!("{} may change the object before the policy sees it", mutator.name));
+            }
+        }
+        findings
     }
 }
 
-/// The verdicts that stand. Where the namespace may or may not be selected, they depend on the cluster.
-fn settle(verdicts: Vec<Verdict>, is_selected: Option<bool>, target: &Target) -> impl Iterator<Item = Verdict> {
-    verdicts.into_iter().filter(move |_| is_selected != Some(false)).map(move |(validation, mut finding)| {
-        if is_selected.is_none() {
-            let namespace = quote(target.namespace.as_deref().unwrap_or_default());
-            finding.severity = Severity::Warning;
-            finding.help = Some(format!(
-                "this depends on the labels of the Namespace {namespace}: add it to the input or to the rule files"
-            ));
+/// A scope that marks only what does not fit the kind's model. A policy still judges a value that the server refuses
+/// for another reason, since mending that may not satisfy the policy.
+fn undecodable_values(request: &Request<'_>) -> Scope {
+    let scope = request.scope.fresh();
+    let root = match request.resource.structure {
+        Structure::BuiltIn(root) => Some(root),
+        Structure::Custom(schema) => Some(schema.root()),
+        Structure::Undefined => None,
+    };
+    if let Some(root) = root {
+        schema::walk(&scope, request.written(), root.model(), root.id(), schema::Extent::Whole);
+    }
+    scope
+}
+
+fn compile(catalog: &mut Catalog<'_>) -> Read<()> {
+    admission_policy::compile(catalog)?;
+    gatekeeper::compile(catalog)?;
+    kyverno::compile(catalog)?;
+    mutation::compile(catalog);
+    for declaration in catalog.declarations.clone() {
+        if let Role::Unsupported(what) = declaration.role() {
+            catalog.accept::<()>(declaration, Err(RuleError::unsupported(declaration.name(), what)))?;
         }
-        (validation, finding)
-    })
+    }
+    Ok(())
+}
+
+/// The finding about an object that no policy reads. One of an unknown kind may be a policy that we do not know.
+fn unused(object: Declaration<'_>, param_kinds: &[(&str, &str)], scope: &Scope) -> Option<Finding> {
+    const POLICY_KINDS: [&str; 7] = [
+        "ValidatingAdmissionPolicy",
+        "ValidatingAdmissionPolicyBinding",
+        "ConstraintTemplate",
+        "ClusterPolicy",
+        "Policy",
+        "ValidatingPolicy",
+        "PolicyException",
+    ];
+    let Declaration { node, api_version, kind } = object;
+    if matches!(kind, "Namespace" | "CustomResourceDefinition") || param_kinds.contains(&(api_version, kind)) {
+        return None;
+    }
+    if bundled::resource(scope.version(), api_version, kind).is_some() {
+        let message = format!("no policy has {} as its `paramKind`, so this object is not used", quote(kind));
+        return Some(Finding { severity: Severity::Warning, ..idle(message).at(node) });
+    }
+    let message =
+        format!("{} of {} is neither a policy that can be run nor the params of one", quote(kind), quote(api_version));
+    let help = wording::did_you_mean(kind, POLICY_KINDS);
+    Some(idle(message).at(node).with_help(help.unwrap_or_else(|| "move it out of the rule files".to_owned())))
 }

@@ -2,12 +2,14 @@
 
 mod retired;
 
-use retired::{Retirement, most_stable, retirement, stability};
+pub(crate) use retired::stability;
+use retired::{Retirement, most_stable, retirement};
 
 use crate::cursor::Scope;
 use crate::document::Node;
-use crate::finding::{Finding, FindingKind, Rule, rules};
+use crate::finding::{Finding, FindingKind, Fix, Rule, rules};
 use crate::model::bundled::{self, Resource};
+use crate::repair;
 use crate::version::KubernetesVersion;
 use crate::wording::{self, printable, quote};
 
@@ -31,8 +33,8 @@ rules! {
     ));
     /// Objects of this kind can be read, but not created.
     READ_ONLY_KIND = Error("read-only-kind", 1, "apiVersion: v1\nkind: ComponentStatus\nmetadata: {name: etcd}\n");
-    /// A custom kind cannot be checked without its schema. Give its CustomResourceDefinition with `--crd` or among
-    /// the input, name a catalogue with `--schema-location`, or skip such kinds with `--ignore-missing-schemas`.
+    /// A custom kind cannot be checked without its schema. `validate pull` fetches it. Or else give its
+    /// CustomResourceDefinition with `--crd` or among the input, or skip such kinds with `--ignore-missing-schemas`.
     MISSING_SCHEMA = Error("missing-schema", 1, "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: small}\n");
 }
 
@@ -54,21 +56,25 @@ pub(crate) fn check_served(scope: &Scope, object: Node<'_>, resource: &Resource,
         let finding = Finding::new(&DEPRECATED_API, "Endpoints is deprecated since 1.33, though no removal is planned");
         scope.push(finding.with_help("use an EndpointSlice of `discovery.k8s.io/v1`").at(field(object, "kind")));
     } else if is_prerelease(api_version)
-        && let Some(finding) = deprecation(api_version, kind, version)
+        && let Some(finding) = deprecation(object, api_version, kind, version)
     {
         scope.push(finding.at(field(object, "apiVersion")));
     }
 }
 
-fn deprecation(api_version: &str, kind: &str, version: KubernetesVersion) -> Option<Finding> {
+fn deprecation(object: Node<'_>, api_version: &str, kind: &str, version: KubernetesVersion) -> Option<Finding> {
     let Some(end) = retirement(api_version, kind, version) else {
         let stable = most_stable(version, api_version, kind).filter(|successor| !is_prerelease(successor))?;
         let message = format!("`{api_version}` {kind} is superseded, so a coming release will remove it");
-        return Some(Finding::new(&DEPRECATED_API, message).with_help(format!("use `{stable}`")));
+        return Some(
+            Finding::new(&DEPRECATED_API, message)
+                .with_help(format!("use `{stable}`"))
+                .with_fix(repair::migrate(object, stable)),
+        );
     };
     let since = end.deprecated.map(|minor| format!("deprecated since 1.{minor}, and is ")).unwrap_or_default();
     let message = format!("`{api_version}` {kind} is {since}removed in Kubernetes 1.{}", end.removed);
-    Some(Finding::new(&DEPRECATED_API, message).with_help(advice(&end, kind)))
+    Some(with_advice(Finding::new(&DEPRECATED_API, message), object, kind, &end))
 }
 
 /// Whether no CRD or catalogue is likely to define this kind, because its group is Kubernetes' own.
@@ -102,7 +108,7 @@ pub(crate) fn not_found<'k>(
     let finding = mistake.unwrap_or_else(|| {
         wanted
             .finding(&MISSING_SCHEMA, "kind", format!("there is no schema for {}", wanted.shown()))
-            .with_help("give its CRD with `--crd`, or skip such kinds with `--ignore-missing-schemas`")
+            .with_help("run `validate pull`, or else give the CRD with `--crd` or pass `--ignore-missing-schemas`")
     });
     finding.with_kind(FindingKind::TypeNotFound { api_version: api_version.to_owned(), kind: kind.to_owned() })
 }
@@ -126,7 +132,7 @@ impl Wanted<'_> {
         }
         let end = retirement(api_version, kind, version)?;
         let message = format!("`{api_version}` {kind} was removed in Kubernetes 1.{}", end.removed);
-        Some(self.finding(&REMOVED_API, "apiVersion", message).with_help(advice(&end, kind)))
+        Some(with_advice(self.finding(&REMOVED_API, "apiVersion", message), self.object, kind, &end))
     }
 
     fn misspelt_built_in(&self) -> Option<Finding> {
@@ -141,23 +147,35 @@ impl Wanted<'_> {
                 .map(|other| other.kind)
                 .or_else(|| wording::closest(self.kind, resources.iter().map(|other| other.kind)))
         };
-        let help = match closest(&mut resources.clone().filter(|other| other.api_version == self.api_version)) {
+        let siblings = resources.clone().filter(|other| other.api_version == self.api_version);
+        let meant = closest(&mut siblings.clone());
+        let help = match meant {
             Some(meant) => Some(format!("did you mean `{meant}`?")),
             None => closest(&mut resources.clone())
                 .and_then(|meant| Some(format!("did you mean `{meant}` of `{}`?", self.best_api_version(meant)?))),
         };
+        let rivals = siblings.map(|other| other.kind);
+        let fix =
+            meant.or_else(|| closest(&mut resources.clone())).and_then(|meant| self.respell("kind", meant, rivals));
         let message = format!("Kubernetes has no kind {}", self.shown());
         // Other tools' files have such groups too, as in `skaffold/v4beta1`.
         let is_mistake = help.is_some() || is_own_group(group_of(self.api_version));
-        is_mistake.then(|| Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message) })
+        is_mistake.then(|| Finding { help, ..self.finding(&UNKNOWN_KIND, "kind", message).with_fix(fix) })
     }
 
     /// Real custom kinds are as alike as `VMAgent` and `VLAgent`, and their groups as `ecs.aws` and `eks.aws`, so
     /// little counts as a mistake here.
     fn misspelt_custom<'k>(&self, custom_kinds: impl Iterator<Item = (&'k str, &'k str)>) -> Option<Finding> {
         let group = group_of(self.api_version);
-        if let Some(served) = self.best_api_version(self.kind).filter(|served| is_slip(group, group_of(served))) {
-            return Some(self.wrong_api_version(served));
+        let alike = |other: &Resource| is_slip(self.kind, other.kind) && is_garbled(group, group_of(other.api_version));
+        if let Some(meant) =
+            bundled::resources(self.version).filter(alike).max_by_key(|other| stability(other.api_version))
+        {
+            return if meant.kind == self.kind {
+                Some(self.wrong_api_version(meant.api_version))
+            } else {
+                self.misspelt_built_in()
+            };
         }
         let siblings: Vec<_> = custom_kinds.filter(|(other, _)| group_of(other) == group).collect();
         let versions = siblings.iter().filter(|(_, kind)| *kind == self.kind).map(|(other, _)| *other);
@@ -167,12 +185,23 @@ impl Wanted<'_> {
         let (_, meant) =
             siblings.iter().filter(|(other, kind)| *other == self.api_version && is_slip(self.kind, kind)).min()?;
         let message = format!("{} has no kind {}", quote(self.api_version), quote(self.kind));
-        Some(self.finding(&UNKNOWN_KIND, "kind", message).with_help(format!("did you mean {}?", quote(meant))))
+        let fix = self.respell("kind", meant, siblings.iter().map(|(_, kind)| *kind));
+        Some(
+            self.finding(&UNKNOWN_KIND, "kind", message)
+                .with_help(format!("did you mean {}?", quote(meant)))
+                .with_fix(fix),
+        )
     }
 
     fn wrong_api_version(&self, served: &str) -> Finding {
         let message = format!("{} is not served as {}", printable(self.kind), quote(self.api_version));
-        self.finding(&UNKNOWN_KIND, "apiVersion", message).with_help(format!("did you mean {}?", quote(served)))
+        self.finding(&UNKNOWN_KIND, "apiVersion", message)
+            .with_help(format!("did you mean {}?", quote(served)))
+            .with_fix(self.respell("apiVersion", served, []))
+    }
+
+    fn respell<'r>(&self, field: &str, meant: &str, rivals: impl IntoIterator<Item = &'r str>) -> Option<Fix> {
+        repair::respell(self.object.get(field)?, meant, rivals)
     }
 
     /// The version of a built-in kind to recommend, from the written group if that has one.
@@ -191,6 +220,12 @@ impl Wanted<'_> {
     }
 }
 
+/// Whether `written` is a slip for a built-in group, or has only its words and Kubernetes' own, as `apps.k8s.io` does.
+fn is_garbled(written: &str, built_in: &str) -> bool {
+    let words = || built_in.split('.').chain(["k8s", "kubernetes", "io", "api", "core"]);
+    is_slip(written, built_in) || written.split('.').all(|word| words().any(|known| word.eq_ignore_ascii_case(known)))
+}
+
 /// Whether the two differ only by case, or by one keystroke that is no capital.
 fn is_slip(written: &str, known: &str) -> bool {
     let same_capitals = || written.matches(char::is_uppercase).eq(known.matches(char::is_uppercase));
@@ -198,13 +233,13 @@ fn is_slip(written: &str, known: &str) -> bool {
         || (written.len().abs_diff(known.len()) <= 1 && same_capitals() && wording::is_within(1, written, known))
 }
 
-fn advice(end: &Retirement, kind: &str) -> String {
+fn with_advice(finding: Finding, object: Node<'_>, kind: &str, end: &Retirement) -> Finding {
     match end.successor {
-        Some(successor) => format!("use `{successor}`"),
+        Some(successor) => finding.with_help(format!("use `{successor}`")).with_fix(repair::migrate(object, successor)),
         None if kind == "PodSecurityPolicy" => {
-            "use Pod Security Admission, which labels on a namespace turn on".to_owned()
+            finding.with_help("use Pod Security Admission, which labels on a namespace turn on")
         }
-        None => "no other version of this kind replaces it".to_owned(),
+        None => finding.with_help("no other version of this kind replaces it"),
     }
 }
 
@@ -287,7 +322,9 @@ mod tests {
         assert!(verdict("1.33", "v1", "Endpoints").starts_with("deprecated-api"));
         let beta = |version| verdict(version, "networking.k8s.io/v1beta1", "ServiceCIDR");
         assert!(beta("1.32").contains("pass `--enable-api networking.k8s.io/v1beta1`"));
-        let deprecated = |api_version, kind| deprecation(api_version, kind, "1.34".parse().unwrap()).map(|f| f.message);
+        let tree = parse_all(b"{}").remove(0).unwrap();
+        let deprecated =
+            |api_version, kind| deprecation(tree.root(), api_version, kind, "1.34".parse().unwrap()).map(|f| f.message);
         assert!(deprecated("networking.k8s.io/v1beta1", "ServiceCIDR").unwrap().contains("removed in Kubernetes 1.37"));
         assert!(deprecated("resource.k8s.io/v1beta1", "DeviceClass").unwrap().contains("superseded"));
         assert_eq!(deprecated("coordination.k8s.io/v1beta1", "LeaseCandidate"), None);

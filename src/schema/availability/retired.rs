@@ -85,7 +85,7 @@ pub(super) fn most_stable(release: KubernetesVersion, api_version: &str, kind: &
     best.filter(|best| stability(best) > stability(api_version))
 }
 
-pub(super) fn stability(api_version: &str) -> (bool, bool, &str) {
+pub(crate) fn stability(api_version: &str) -> (bool, bool, &str) {
     (!api_version.contains("alpha"), !api_version.contains("beta") && !api_version.contains("alpha"), api_version)
 }
 

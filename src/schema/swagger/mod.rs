@@ -4,6 +4,8 @@ mod dispatch;
 mod spec;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "openapiv3")]
+mod typed;
 
 use std::fmt;
 
@@ -62,6 +64,16 @@ impl SwaggerSchema {
 
     pub(crate) fn from_root(root: Node<'_>) -> Result<Self, SpecError> {
         Ok(Self { spec: Spec::read(root)?, delegate: None })
+    }
+
+    /// The model of this kind.
+    pub(crate) fn find(&self, api_version: &str, kind: &str) -> Option<Type<'_>> {
+        self.spec.find(api_version, kind)
+    }
+
+    /// Each `apiVersion` and kind.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.spec.kinds()
     }
 
     /// Whether a document looks like a spec, for picking them out of a folder.
@@ -142,22 +154,12 @@ impl SchemaRegistry {
         self
     }
 
-    /// The model that a spec gives this kind.
-    pub(crate) fn find(&self, api_version: &str, kind: &str) -> Option<Type<'_>> {
-        self.specs.iter().rev().find_map(|schema| schema.spec.find(api_version, kind))
-    }
-
-    /// Each `apiVersion` and kind of the specs.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.specs.iter().flat_map(|schema| schema.spec.kinds())
-    }
-
     fn route(&self, (api_version, kind): (&str, &str)) -> Route<'_> {
         let other = self.others.iter().rfind(|(served, _)| served == api_version);
         let owner = || self.specs.iter().rfind(|schema| schema.spec.owns(api_version));
         let delegate = || self.specs.iter().rev().find_map(|schema| schema.delegate.as_deref());
         (other.map(|(_, schema)| Route::Delegate(&**schema)))
-            .or_else(|| self.find(api_version, kind).map(Route::Model))
+            .or_else(|| self.specs.iter().rev().find_map(|spec| spec.find(api_version, kind)).map(Route::Model))
             .or_else(|| owner().map(|schema| Route::NoSuchKind(&schema.spec)))
             .unwrap_or_else(|| delegate().map_or(Route::Nowhere, Route::Delegate))
     }

@@ -4,11 +4,12 @@ use std::hash::{Hash, Hasher};
 
 use foldhash::HashMap;
 
-use super::equality::Value;
-use super::{Extent, Outcome, Visit, Walker, custom_example, name_of, wrong_type};
+use super::equality::AsJson;
+use super::{Extent, Fit, Visit, Walker, custom_example, name_of, wrong_type};
+use crate::budget::size_in_parts;
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
-use crate::model::{Codec, Dialect, ListType, Type, size_in_parts};
+use crate::model::{Codec, Dialect, ListType, Type};
 use crate::wording;
 
 rules! {
@@ -61,13 +62,13 @@ impl<'a> Walker<'_, 'a> {
         }
         let mut seen = HashMap::default();
         for (index, item) in list.items().enumerate() {
-            let identity = Identity { item, keys };
+            let identity = ItemKey { item, keys };
             if !self.is_known(identity) {
-                self.note(Outcome::Unsure);
+                self.note(Fit::Unsure);
                 continue;
             }
             let first = match list.len() {
-                ..=FEW_ITEMS => list.items().take(index).find(|&item| Identity { item, keys } == identity),
+                ..=FEW_ITEMS => list.items().take(index).find(|&item| ItemKey { item, keys } == identity),
                 _ => Some(*seen.entry(identity).or_insert(item)).filter(|first| first.id() != item.id()),
             };
             if let Some(first) = first {
@@ -77,7 +78,7 @@ impl<'a> Walker<'_, 'a> {
     }
 
     /// An item that lacks a required key has been reported for that.
-    fn is_known(&self, Identity { item, keys }: Identity<'_>) -> bool {
+    fn is_known(&self, ItemKey { item, keys }: ItemKey<'_>) -> bool {
         let is_known = |node: Node<'_>| node.kind() != ValueKind::Unknown && !self.scope.is_unknown(node);
         let has_known = |key: &str| item.get(key).map_or(!self.scope.is_unknown_field(item, key), is_known);
         match self.dialect {
@@ -113,33 +114,33 @@ impl<'a> Walker<'_, 'a> {
 
 /// What must differ between items: the values of `keys`, or with none the whole item.
 #[derive(Clone, Copy)]
-struct Identity<'a> {
+struct ItemKey<'a> {
     item: Node<'a>,
     keys: &'a [Box<str>],
 }
 
-impl<'a> Identity<'a> {
-    fn parts(self) -> impl Iterator<Item = Option<Value<'a>>> {
-        let whole = self.keys.is_empty().then_some(Some(Value(self.item)));
-        self.keys.iter().map(move |key| self.item.get(key).map(Value)).chain(whole)
+impl<'a> ItemKey<'a> {
+    fn parts(self) -> impl Iterator<Item = Option<AsJson<'a>>> {
+        let whole = self.keys.is_empty().then_some(Some(AsJson(self.item)));
+        self.keys.iter().map(move |key| self.item.get(key).map(AsJson)).chain(whole)
     }
 }
 
-impl PartialEq for Identity<'_> {
+impl PartialEq for ItemKey<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.parts().eq(other.parts())
     }
 }
 
-impl Eq for Identity<'_> {}
+impl Eq for ItemKey<'_> {}
 
-impl Hash for Identity<'_> {
+impl Hash for ItemKey<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.parts().for_each(|part| part.hash(state));
     }
 }
 
-fn repeated(Identity { item, keys }: Identity<'_>, list: Node<'_>) -> Finding {
+fn repeated(ItemKey { item, keys }: ItemKey<'_>, list: Node<'_>) -> Finding {
     let message = match keys {
         [] if item.is_collection() => format!("{} has this item twice", name_of(list)),
         [] => format!("{} has {} twice", name_of(list), item.shown()),

@@ -1,12 +1,14 @@
 //! `enum` and `const`.
 
-use super::equality::Value;
+use super::equality::AsJson;
 use super::mismatch::TOLERATED_TYPE;
 use super::suggest::WIDEST_SEARCH;
-use super::{Outcome, Visit, Walker, custom_example, name_of};
+use super::{Fit, Visit, Walker, custom_example, name_of};
+use crate::budget::size_in_parts;
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, Rule, rules};
-use crate::model::{Dialect, Type, size_in_parts};
+use crate::model::{Dialect, Type};
+use crate::repair;
 use crate::wording::{self, count};
 
 rules! {
@@ -30,7 +32,7 @@ impl<'a> Walker<'_, 'a> {
             return;
         }
         if node.descendants().any(|inner| inner.kind() == ValueKind::Unknown) {
-            return self.note(Outcome::Unsure);
+            return self.note(Fit::Unsure);
         }
         if is_of_a_crd && node.as_f64().is_some() {
             if !self.affords(expected.allowed_count() / 4) {
@@ -43,22 +45,23 @@ impl<'a> Walker<'_, 'a> {
         let suggests = self.trial.is_none() && !node.is_secret() && self.takes_a_suggestion();
         self.reject(node, || {
             let help = suggests.then(|| wording::did_you_mean(node.text(), scalars(expected))).flatten();
-            Finding { help, ..not_listed(&SCHEMA_ENUM, node, expected) }
+            let fix = help.as_ref().and_then(|_| repair::respell_among(node, scalars(expected)));
+            Finding { help, ..not_listed(&SCHEMA_ENUM, node, expected).with_fix(fix) }
         });
     }
 }
 
 fn is_listed(node: Node<'_>, expected: Type<'_>) -> bool {
-    let is_equal = |listed| Value(listed) == Value(node);
+    let is_equal = |listed| AsJson(listed) == AsJson(node);
     let Some(keywords) = expected.keywords().filter(|_| expected.allowed_count() > FEW_VALUES) else {
         return expected.allowed_values().any(is_equal);
     };
     let index = keywords.allowed_by_hash.get_or_init(|| {
-        let mut index: Box<[_]> = expected.allowed_values().map(|listed| Value(listed).digest()).zip(0..).collect();
+        let mut index: Box<[_]> = expected.allowed_values().map(|listed| AsJson(listed).digest()).zip(0..).collect();
         index.sort_unstable();
         index
     });
-    let wanted = Value(node).digest();
+    let wanted = AsJson(node).digest();
     let candidates = index.iter().skip(index.partition_point(|(digest, _)| *digest < wanted));
     let places = candidates.take_while(|(digest, _)| *digest == wanted).map(|&(_, place)| place);
     places.filter_map(|place| expected.allowed_value(place)).any(is_equal)
@@ -85,7 +88,7 @@ fn not_listed(rule: &'static Rule, node: Node<'_>, expected: Type<'_>) -> Findin
     Finding::new(rule, format!("{} must be {choices}, not {}", name_of(node), node.shown()))
 }
 
-fn scalars(expected: Type<'_>) -> impl Iterator<Item = &str> {
+fn scalars(expected: Type<'_>) -> impl Iterator<Item = &str> + Clone {
     let listed = expected.allowed_values().take(WIDEST_SEARCH);
     listed.filter(|value| !value.is_collection() && value.kind() != ValueKind::Null).map(Node::text)
 }

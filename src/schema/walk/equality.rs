@@ -9,9 +9,9 @@ use crate::document::{Node, ValueKind};
 
 /// A node, compared as the JSON that it stands for.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a>(pub Node<'a>);
+pub(super) struct AsJson<'a>(pub Node<'a>);
 
-impl Value<'_> {
+impl AsJson<'_> {
     /// A hash that holds for the whole process. Its seed is random, so that no input can aim at collisions.
     pub fn digest(self) -> u64 {
         digest(self)
@@ -23,7 +23,7 @@ fn digest(value: impl Hash) -> u64 {
     SEED.hash_one(value)
 }
 
-impl PartialEq for Value<'_> {
+impl PartialEq for AsJson<'_> {
     fn eq(&self, other: &Self) -> bool {
         let (Self(left), Self(right)) = (*self, *other);
         if left.kind() != right.kind() || left.len() != right.len() {
@@ -43,9 +43,9 @@ impl PartialEq for Value<'_> {
     }
 }
 
-impl Eq for Value<'_> {}
+impl Eq for AsJson<'_> {}
 
-impl Hash for Value<'_> {
+impl Hash for AsJson<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self(node) = *self;
         (node.kind(), node.len()).hash(state);

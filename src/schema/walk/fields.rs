@@ -1,7 +1,7 @@
 //! Mappings: which fields they may have, and which they must.
 
 use super::collections::SCHEMA_SIZE;
-use super::{Extent, Outcome, Visit, Walker, custom_example, name_of};
+use super::{Extent, Fit, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::model::{Dialect, Keywords, Others, Type};
@@ -96,9 +96,9 @@ impl<'a> Walker<'_, 'a> {
             false => Finding::new(&UNKNOWN_FIELD, message()),
         };
         let kind = FindingKind::UnknownField { field: key.text().to_owned() };
-        let help = self.suggest(visit, key.text(), value);
+        let (help, fix) = self.suggest(visit, key, value);
         self.scope.mark_unknown(value);
-        self.scope.push(Finding { help, ..finding.with_kind(kind).at(key) });
+        self.scope.push(Finding { help, ..finding.with_kind(kind).with_fix(fix).at(key) });
     }
 
     fn pattern_properties(&mut self, visit: &Visit<'_, 'a>, keywords: &Keywords) {
@@ -123,12 +123,16 @@ impl<'a> Walker<'_, 'a> {
             }
             let value = node.get(name);
             match value.map(Node::kind) {
-                // What fills it in may also remove it.
-                Some(ValueKind::Unknown) if self.dialect == Dialect::CloudFormation => self.note(Outcome::Unsure),
+                _ if value.is_some_and(|value| self.may_vanish(value)) => self.note(Fit::Unsure),
                 Some(ValueKind::Null) | None => self.absent(visit, name, value, expected.field(name), &why),
                 Some(_) => {}
             }
         }
+    }
+
+    /// A CloudFormation function may yield `AWS::NoValue`. One that cannot has a text.
+    fn may_vanish(&self, value: Node<'_>) -> bool {
+        value.kind() == ValueKind::Unknown && self.dialect == Dialect::CloudFormation && value.text().is_empty()
     }
 
     fn absent(
@@ -145,7 +149,7 @@ impl<'a> Walker<'_, 'a> {
             return;
         }
         if self.scope.is_unknown_field(visit.node, name) {
-            return self.note(Outcome::Unsure);
+            return self.note(Fit::Unsure);
         }
         self.fail(|| {
             let message =

@@ -1,6 +1,6 @@
 //! The parts of a schema that cannot be applied. A value that meets one neither fits nor fails.
 
-use super::{Outcome, Visit, Walker, custom_example, name_of};
+use super::{Fit, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
 use crate::model::Unapplied;
@@ -11,12 +11,12 @@ macro_rules! ten_times {
         concat!($text, $text, $text, $text, $text, $text, $text, $text, $text, $text)
     };
 }
+pub(crate) use ten_times;
 
 rules! {
     /// A part of this object could not be checked, so it may still be refused. Its schema has a `$ref` to another
-    /// document, a pattern that needs look-around or passes a limit, a keyword such as `unevaluatedProperties` or
-    /// `$dynamicRef`, or too many levels or steps; or a template's conditions, a CRD's defaults or the references between
-    /// objects take too many steps. Only the first such place in an object is reported.
+    /// document, a pattern that needs look-around or passes a limit, or a keyword such as `unevaluatedProperties` or
+    /// `$dynamicRef`. Only the first such place in an object is reported.
     PARTLY_CHECKED = Warning("partly-checked", 1, custom_example!(
         concat!("{type: string, pattern: '(", ten_times!("(((((((((("), "a", ten_times!("))))))))))"), ")'}"),
         "a"
@@ -27,7 +27,7 @@ impl Walker<'_, '_> {
     /// `why` completes "`x` is not fully checked: …".
     #[cold]
     pub(super) fn give_up(&mut self, node: Node<'_>, why: impl FnOnce() -> String) {
-        self.note(Outcome::Unsure);
+        self.note(Fit::Unsure);
         if std::mem::take(&mut self.reports_gap) {
             let message = format!("{} is not fully checked: {}", name_of(node), why());
             self.scope.push(Finding::new(&PARTLY_CHECKED, message).at(node));
@@ -45,6 +45,7 @@ impl Walker<'_, '_> {
                     self.give_up(node, || format!("its schema uses `{name}`, which is not supported"));
                 }
                 Unapplied::Keyword(..) => {}
+                Unapplied::Extension => self.note(Fit::Unsure),
             }
         }
     }

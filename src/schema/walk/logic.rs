@@ -1,10 +1,10 @@
 //! `allOf`, `anyOf`, `oneOf`, `not` and their kin. A value that depends on an unknown one fails none of them.
 
 use super::mismatch::kinds_of;
-use super::{Outcome, Trial, Visit, Walker, custom_example, name_of, wrong_type};
+use super::{Fit, Trial, Visit, Walker, custom_example, name_of, wrong_type};
 use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, rules};
-use crate::model::{Logic, Type, TypeId, distinct_kinds};
+use crate::model::{Dialect, Logic, Type, TypeId, distinct_kinds};
 use crate::wording::{self, count, quote};
 
 rules! {
@@ -37,14 +37,14 @@ impl<'a> Walker<'_, 'a> {
         self.alternatives(visit, &logic.any_of, false);
         self.alternatives(visit, &logic.one_of, true);
         match logic.not.map(|id| (self.attempt(visit, id), visit.expected.model().get(id))) {
-            Some((Outcome::Fits, excluded)) => self.reject(visit.node, || forbidden(visit.node, excluded)),
-            Some((Outcome::Unsure, _)) => self.note(Outcome::Unsure),
+            Some((Fit::Yes, excluded)) => self.reject_but_keep(visit.node, || forbidden(visit.node, excluded)),
+            Some((Fit::Unsure, _)) => self.note(Fit::Unsure),
             _ => {}
         }
         match logic.condition.map(|id| self.attempt(visit, id)) {
-            Some(Outcome::Fits) => logic.then.into_iter().for_each(|id| self.apply(visit, id)),
-            Some(Outcome::Fails) => logic.otherwise.into_iter().for_each(|id| self.apply(visit, id)),
-            Some(Outcome::Unsure) => self.note(Outcome::Unsure),
+            Some(Fit::Yes) => logic.then.into_iter().for_each(|id| self.apply(visit, id)),
+            Some(Fit::No) => logic.otherwise.into_iter().for_each(|id| self.apply(visit, id)),
+            Some(Fit::Unsure) => self.note(Fit::Unsure),
             None => {}
         }
         match visit.node.kind() {
@@ -61,10 +61,8 @@ impl<'a> Walker<'_, 'a> {
                 let outcome = self.attempt(visit, id);
                 return self.note(outcome);
             }
-            Some(_) => !self.remembers(visit, id) || self.attempt(visit, id) == Outcome::Fails && self.lacks_reason(),
-            None => {
-                !self.remembers(visit, id) || self.outcomes.insert((visit.node.id(), id, true), Outcome::Fits).is_none()
-            }
+            Some(_) => !self.remembers(visit, id) || self.attempt(visit, id) == Fit::No && self.lacks_reason(),
+            None => !self.remembers(visit, id) || self.outcomes.insert((visit.node.id(), id, true), Fit::Yes).is_none(),
         };
         if is_first_time {
             self.value(&branch(visit, id));
@@ -81,11 +79,11 @@ impl<'a> Walker<'_, 'a> {
         let has_branches = || visit.expected.model().get(id).keywords().is_some_and(|it| it.logic.is_some());
         self.branches_taken > BRANCHES_BEFORE_MEMO
             && (visit.node.is_collection() || has_branches())
-            && self.effort.spend(STEPS_PER_MEMO)
+            && self.allowance.spend(STEPS_PER_MEMO)
     }
 
     /// Whether the value fits a further schema. Nothing is reported.
-    fn attempt(&mut self, visit: &Visit<'_, 'a>, id: TypeId) -> Outcome {
+    fn attempt(&mut self, visit: &Visit<'_, 'a>, id: TypeId) -> Fit {
         if !self.remembers(visit, id) {
             return self.try_out(&branch(visit, id), false).0;
         }
@@ -95,10 +93,10 @@ impl<'a> Walker<'_, 'a> {
         outcome
     }
 
-    fn try_out(&mut self, visit: &Visit<'_, 'a>, wants_reason: bool) -> (Outcome, Option<String>) {
-        let outer = self.trial.replace(Trial { outcome: Outcome::Fits, wants_reason, reason: None });
+    fn try_out(&mut self, visit: &Visit<'_, 'a>, wants_reason: bool) -> (Fit, Option<String>) {
+        let outer = self.trial.replace(Trial { outcome: Fit::Yes, wants_reason, reason: None });
         self.value(visit);
-        std::mem::replace(&mut self.trial, outer).map_or((Outcome::Unsure, None), |trial| (trial.outcome, trial.reason))
+        std::mem::replace(&mut self.trial, outer).map_or((Fit::Unsure, None), |trial| (trial.outcome, trial.reason))
     }
 
     fn alternatives(&mut self, visit: &Visit<'_, 'a>, ids: &[TypeId], is_exclusive: bool) {
@@ -108,18 +106,18 @@ impl<'a> Walker<'_, 'a> {
                 return;
             }
             match (self.attempt(visit, id), first_fit) {
-                (Outcome::Fits, _) if !is_exclusive => return,
-                (Outcome::Fits, None) => first_fit = Some(id),
-                (Outcome::Fits, Some(first)) => {
+                (Fit::Yes, _) if !is_exclusive => return,
+                (Fit::Yes, None) => first_fit = Some(id),
+                (Fit::Yes, Some(first)) => {
                     let both = [first, id].map(|id| visit.expected.model().get(id));
-                    return self.reject(visit.node, || ambiguous(visit.node, both));
+                    return self.reject_but_keep(visit.node, || ambiguous(visit.node, both));
                 }
-                (Outcome::Unsure, _) => is_unsure = true,
-                (Outcome::Fails, _) => {}
+                (Fit::Unsure, _) => is_unsure = true,
+                (Fit::No, _) => {}
             }
         }
         if is_unsure {
-            self.note(Outcome::Unsure);
+            self.note(Fit::Unsure);
         } else if first_fit.is_none() && !ids.is_empty() {
             self.fits_none(visit, ids);
         }
@@ -155,7 +153,10 @@ impl<'a> Walker<'_, 'a> {
     }
 
     fn dependencies(&mut self, visit: &Visit<'_, 'a>, logic: &Logic) {
-        let is_set = |field| visit.node.get(field).is_some_and(|value| value.kind() != ValueKind::Unknown);
+        let is_template = self.dialect == Dialect::CloudFormation;
+        let is_certain =
+            |value: Node<'_>| value.kind() != ValueKind::Unknown || (is_template && !value.text().is_empty());
+        let is_set = |field| visit.node.get(field).is_some_and(is_certain);
         for (field, needed) in logic.dependent_fields.iter().filter(|(field, _)| is_set(field)) {
             self.required(visit, needed, || format!("is required when {} is set", quote(field)));
         }
@@ -173,16 +174,16 @@ impl<'a> Walker<'_, 'a> {
         let (mut fitting, mut unsure) = (0, 0);
         for item in visit.node.items() {
             let outcome = self.attempt(&visit.child(item, visit.expected), id);
-            fitting += usize::from(outcome == Outcome::Fits);
-            unsure += usize::from(outcome == Outcome::Unsure);
+            fitting += usize::from(outcome == Fit::Yes);
+            unsure += usize::from(outcome == Fit::Unsure);
         }
         let (verdict, limit) = match most {
             Some(most) if fitting > most => ("may have at most", most),
             _ if fitting + unsure < least => ("needs at least", least),
-            _ if unsure > 0 => return self.note(Outcome::Unsure),
+            _ if unsure > 0 => return self.note(Fit::Unsure),
             _ => return,
         };
-        self.reject(visit.node, || {
+        self.reject_but_keep(visit.node, || {
             let (name, items) = (name_of(visit.node), count(limit, "item"));
             let message = format!("{name} {verdict} {items} of the form that its schema gives under `contains`");
             Finding::new(&super::collections::SCHEMA_SIZE, message)

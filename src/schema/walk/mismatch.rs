@@ -5,7 +5,9 @@ use super::{Extent, Visit, Walker, custom_example, name_of};
 use crate::document::{Node, Style, ValueKind};
 use crate::finding::{Finding, FindingKind, rules};
 use crate::format;
+use crate::gate::Gate;
 use crate::model::{Codec, Dialect, Others, Shape, Type};
+use crate::repair;
 use crate::wording::quote;
 
 rules! {
@@ -25,9 +27,9 @@ impl<'a> Walker<'_, 'a> {
         let Visit { node, expected, .. } = *visit;
         let is_byte = |item: Node<'_>| item.kind() == ValueKind::Null || matches!(item.as_i64(), Some(0..=255));
         let has_format = || {
-            let minor = self.scope.version().minor();
+            let has_names = self.scope.features().has(Gate::NameFormats);
             matches!(expected.shape(), Shape::String | Shape::Object | Shape::Boolean)
-                && expected.format().is_some_and(|name| format::openapi::is_enforced(name, minor))
+                && expected.format().is_some_and(|name| format::openapi::is_enforced(name, has_names))
         };
         match self.dialect {
             _ if node.kind() != ValueKind::Array => false,
@@ -100,7 +102,7 @@ pub(crate) fn wrong_type(node: Node<'_>, expected: &[ValueKind]) -> Finding {
         field: node.lineage().find_map(Node::key).map_or("", Node::text).to_owned(),
     };
     let finding = Finding::new(&WRONG_TYPE, format!("{} must be {wanted}, not {written}", name_of(node)));
-    Finding { help: hint(node, expected), ..finding.with_kind(kind).at(node) }
+    Finding { help: hint(node, expected), ..finding.with_kind(kind).with_fix(repair::retype(node, expected)).at(node) }
 }
 
 fn described(kind: ValueKind) -> &'static str {

@@ -1,7 +1,6 @@
 //! The one structural walker: a value against a type of any dialect.
 
 mod collections;
-mod effort;
 mod enumeration;
 mod equality;
 mod fields;
@@ -9,6 +8,7 @@ mod gaps;
 mod logic;
 mod mismatch;
 mod scalars;
+mod steps;
 mod suggest;
 #[cfg(test)]
 mod tests;
@@ -20,7 +20,9 @@ use crate::document::{Node, NodeId, ValueKind};
 use crate::finding::{Finding, Rule};
 use crate::model::{Codec, Dialect, Model, Shape, Type, TypeId};
 
+#[cfg(feature = "cloudformation")]
 pub(crate) use gaps::PARTLY_CHECKED;
+pub(crate) use gaps::ten_times;
 pub(super) use mismatch::wrong_type;
 
 pub(super) static RULES: [&[&Rule]; 7] =
@@ -53,9 +55,10 @@ pub(crate) fn walk<'a>(scope: &Scope, node: Node<'a>, model: &Model, root: TypeI
         reports_gap: !model.is_bundled(),
         trial: None,
         depth: 0,
-        effort: effort::Effort::new(node),
+        allowance: steps::Allowance::new(node, model.dialect()),
         suggestions_left: suggest::MOST_SUGGESTIONS,
         branches_taken: 0,
+        last_faulty: None,
         outcomes: HashMap::default(),
         embedded: Vec::new(),
     };
@@ -81,16 +84,16 @@ impl<'v, 'a> Visit<'v, 'a> {
 
 /// Whether a value fits a schema, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outcome {
-    Fits,
+enum Fit {
+    Yes,
     /// It depends on a value that is unknown.
     Unsure,
-    Fails,
+    No,
 }
 
 /// An attempt at one alternative, in which a failure is no finding.
 struct Trial {
-    outcome: Outcome,
+    outcome: Fit,
     wants_reason: bool,
     reason: Option<String>,
 }
@@ -105,11 +108,13 @@ struct Walker<'s, 'a> {
     reports_gap: bool,
     trial: Option<Trial>,
     depth: u32,
-    effort: effort::Effort<'a>,
+    allowance: steps::Allowance<'a>,
     suggestions_left: u32,
     branches_taken: u32,
+    /// The latest value that has a finding and is not marked as unknown.
+    last_faulty: Option<NodeId>,
     /// Filled only once many branches have been taken: see `logic`.
-    outcomes: HashMap<(NodeId, TypeId, bool), Outcome>,
+    outcomes: HashMap<(NodeId, TypeId, bool), Fit>,
     embedded: Vec<Node<'a>>,
 }
 
@@ -131,10 +136,10 @@ impl<'a> Walker<'_, 'a> {
             return;
         }
         if node.kind() == ValueKind::Unknown || self.scope.is_unknown(node) {
-            return self.note(Outcome::Unsure);
+            return self.note(Fit::Unsure);
         }
         if self.depth > DEEPEST {
-            return self.give_up(node, || format!("its schemas are nested deeper than the limit of {DEEPEST} levels"));
+            return self.stop(node, || format!("its schemas are nested deeper than the limit of {DEEPEST} levels"));
         }
         if node.kind() == ValueKind::Null {
             return self.null(visit);
@@ -207,7 +212,7 @@ impl<'a> Walker<'_, 'a> {
 
     /// Records an outcome of the current trial, if there is one.
     #[inline]
-    fn note(&mut self, outcome: Outcome) {
+    fn note(&mut self, outcome: Fit) {
         if let Some(trial) = &mut self.trial {
             trial.outcome = trial.outcome.max(outcome);
         }
@@ -218,24 +223,36 @@ impl<'a> Walker<'_, 'a> {
     fn fail(&mut self, finding: impl FnOnce() -> Finding) {
         match &mut self.trial {
             None => {
-                self.effort.spend(STEPS_PER_FINDING + 4 * self.depth as usize);
+                self.allowance.spend(STEPS_PER_FINDING + 4 * self.depth as usize);
                 self.scope.push(finding());
             }
             Some(trial) if trial.wants_reason && trial.reason.is_none() => trial.reason = Some(finding().message),
             Some(_) => {}
         }
-        self.note(Outcome::Fails);
+        self.note(Fit::No);
     }
 
     /// Reports a fault of `node` itself. Later checks skip it, unless it may hold mistakes of its own.
     #[cold]
     fn reject(&mut self, node: Node<'_>, finding: impl FnOnce() -> Finding) {
-        if self.trial.is_none() && self.scope.is_unknown(node) {
-            return;
-        }
-        self.fail(|| finding().at(node));
+        self.fail_once(node, finding);
         if self.trial.is_none() && !node.is_collection() {
             self.scope.mark_unknown(node);
+        }
+    }
+
+    /// As `reject`, for a fault after which the server still runs a CRD's rules, whose messages are written for people.
+    #[cold]
+    fn reject_but_keep(&mut self, node: Node<'_>, finding: impl FnOnce() -> Finding) {
+        if self.dialect == Dialect::Crd { self.fail_once(node, finding) } else { self.reject(node, finding) }
+    }
+
+    fn fail_once(&mut self, node: Node<'_>, finding: impl FnOnce() -> Finding) {
+        let is_reported = self.trial.is_none()
+            && (self.scope.is_unknown(node)
+                || (!node.is_collection() && self.last_faulty.replace(node.id()) == Some(node.id())));
+        if !is_reported {
+            self.fail(|| finding().at(node));
         }
     }
 

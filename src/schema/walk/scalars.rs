@@ -5,7 +5,9 @@ use crate::document::{Node, ValueKind};
 use crate::finding::{Finding, Rule, rules};
 use crate::format::quantity::Quantity;
 use crate::format::{self, Flaw};
+use crate::gate::Gate;
 use crate::model::{Bound, Codec, Dialect, Keywords, Shape};
+use crate::repair;
 use crate::wording::{count, quote};
 
 rules! {
@@ -33,8 +35,6 @@ rules! {
     SCHEMA_RANGE = Error("schema-range", 1, custom_example!("{type: integer, minimum: 1}", "0"));
 }
 
-/// From this release on, a CRD's `int32` and `float` limit a number's size.
-const NUMBER_FORMATS_SINCE: u32 = 36;
 /// Up to here, a float holds every integer.
 const LARGEST_EXACT: f64 = ((1_u64 << 53) - 1) as f64;
 
@@ -65,7 +65,12 @@ impl<'a> Walker<'_, 'a> {
     fn conform<T>(&mut self, node: Node<'_>, parsed: Result<T, Flaw>, rule: &'static Rule) {
         if let Err(Flaw { expected, reason, help }) = parsed {
             let message = || format!("{} is not {expected}: {reason}", node.shown());
-            self.reject(node, || Finding { help, ..Finding::new(rule, message()) });
+            let fix = || match rule.id {
+                id if id == QUANTITY_FORMAT.id => repair::quantity_unit(node),
+                id if id == BASE64_FORMAT.id && node.is_secret() => repair::encode_base64(node),
+                _ => None,
+            };
+            self.reject(node, || Finding { help, ..Finding::new(rule, message()).with_fix(fix()) });
         }
     }
 
@@ -92,7 +97,7 @@ impl<'a> Walker<'_, 'a> {
         if let Some(pattern) = &keywords.pattern
             && self.search(pattern, text, node) == Some(false)
         {
-            self.reject(node, || {
+            self.reject_but_keep(node, || {
                 let message = format!("{} does not have the form that {} needs", node.shown(), name_of(node));
                 Finding::new(&SCHEMA_PATTERN, message)
                     .with_help(format!("its schema gives the pattern {}", quote(pattern.source())))
@@ -101,7 +106,7 @@ impl<'a> Walker<'_, 'a> {
         match (self.dialect, keywords.format.as_deref()) {
             (Dialect::CloudFormation, _) | (_, None) => {}
             (Dialect::OpenApi | Dialect::Swagger12, Some("byte")) => self.base64(node),
-            (_, Some(name)) if !format::openapi::is_enforced(name, self.scope.version().minor()) => {}
+            (_, Some(name)) if !format::openapi::is_enforced(name, self.scope.features().has(Gate::NameFormats)) => {}
             (_, Some(name)) => self.conform(node, format::openapi::check(name, text), &SCHEMA_FORMAT),
         }
     }
@@ -137,7 +142,7 @@ impl<'a> Walker<'_, 'a> {
             _ => {}
         }
         let formats_limit_numbers = match self.dialect {
-            Dialect::Crd | Dialect::JsonSchema => self.scope.version().minor() >= NUMBER_FORMATS_SINCE,
+            Dialect::Crd | Dialect::JsonSchema => self.scope.features().has(Gate::NumberFormats),
             dialect => dialect != Dialect::CloudFormation,
         };
         match keywords.format.as_deref().filter(|_| formats_limit_numbers) {
@@ -150,7 +155,9 @@ impl<'a> Walker<'_, 'a> {
     }
 
     fn must_be(&mut self, node: Node<'_>, rule: &'static Rule, what: impl FnOnce() -> String) {
-        self.reject(node, || Finding::new(rule, format!("{} must be {}, not {}", name_of(node), what(), node.shown())));
+        self.reject_but_keep(node, || {
+            Finding::new(rule, format!("{} must be {}, not {}", name_of(node), what(), node.shown()))
+        });
     }
 
     /// `node` has `size` of `unit`, which must lie within the limits.
@@ -167,9 +174,10 @@ impl<'a> Walker<'_, 'a> {
             (_, Some(most)) if size as i64 > most => ("the limit is", most),
             _ => return,
         };
-        self.reject(node, || {
-            Finding::new(rule, format!("{} has {}, and {verdict} {limit}", name_of(node), count(size, unit)))
-        });
+        let finding =
+            || Finding::new(rule, format!("{} has {}, and {verdict} {limit}", name_of(node), count(size, unit)));
+        // The server runs no rule on what is too large, since the estimate of its cost would not hold.
+        if (size as i64) < limit { self.reject_but_keep(node, finding) } else { self.reject(node, finding) }
     }
 }
 

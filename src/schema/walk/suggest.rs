@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 
 use super::{Visit, Walker};
 use crate::document::{Node, ValueKind};
+use crate::finding::Fix;
 use crate::model::{Dialect, Shape, Type, bundled};
+use crate::repair;
 use crate::wording::{self, quote};
 
 /// Each suggestion searches the model and the object, so an object gets only so many.
@@ -22,32 +24,43 @@ struct Meant<'v, 'a> {
     /// The fields that it may have been, each as a path from `from`.
     paths: Vec<Vec<&'v str>>,
     from: Node<'a>,
+    fix: Option<Fix>,
 }
 
 /// An unknown field of the object that `visit` is at.
 struct Stray<'v, 'a> {
     walker: &'v Walker<'v, 'a>,
     visit: &'v Visit<'v, 'a>,
+    key: Node<'a>,
     name: &'v str,
     value: Node<'a>,
 }
 
 impl<'a> Walker<'_, 'a> {
-    /// The help for an unknown field. The field that was meant becomes unknown, so that nothing reports it missing.
-    pub(super) fn suggest(&mut self, visit: &Visit<'_, 'a>, name: &str, value: Node<'a>) -> Option<String> {
+    /// The help and fix for an unknown field. The field that was meant becomes unknown, so that nothing reports it
+    /// missing.
+    pub(super) fn suggest(
+        &mut self,
+        visit: &Visit<'_, 'a>,
+        key: Node<'a>,
+        value: Node<'a>,
+    ) -> (Option<String>, Option<Fix>) {
+        let name = key.text();
         if name.len() > LONGEST_NAME || !self.takes_a_suggestion() {
-            return None;
+            return (None, None);
         }
-        let stray = Stray { walker: self, visit, name, value };
+        let stray = Stray { walker: self, visit, key, name, value };
         if let Some(help) = stray.other_release() {
-            return Some(help);
+            return (Some(help), None);
         }
-        let Some(meant) = stray.best_guess() else { return list_of_fields(visit.expected) };
+        let Some(meant) = stray.old_backend().or_else(|| stray.best_guess()) else {
+            return (list_of_fields(visit.expected), None);
+        };
         // A spec that the user supplies reports every missing field, and a warning must hide no error.
         if !matches!(self.dialect, Dialect::OpenApi | Dialect::Swagger12) && !self.drops_unknown_fields {
             meant.paths.iter().for_each(|path| self.mark_meant(meant.from, path));
         }
-        Some(meant.help)
+        (Some(meant.help), meant.fix)
     }
 
     pub(super) fn takes_a_suggestion(&mut self) -> bool {
@@ -78,6 +91,13 @@ impl<'v, 'a> Stray<'v, 'a> {
             .or_else(|| self.shortened())
             .or_else(|| self.misplaced(MOST_LEVELS))
             .or_else(|| self.entry_of_a_map())
+    }
+
+    /// What is left of an Ingress of which only the `apiVersion` was migrated.
+    fn old_backend(&self) -> Option<Meant<'v, 'a>> {
+        let is_old =
+            self.visit.expected.name() == Some("IngressBackend") && matches!(self.name, "serviceName" | "servicePort");
+        is_old.then(|| Meant { fix: repair::nest_backend(self.key), ..self.named(vec!["service"]) })
     }
 
     fn other_release(&self) -> Option<String> {
@@ -126,7 +146,10 @@ impl<'v, 'a> Stray<'v, 'a> {
         } else {
             format!("did you mean {}?", wording::list(&fields, "or"))
         };
-        Meant { help, paths: fields.into_iter().map(|field| vec![field]).collect(), from: self.visit.node }
+        let known = self.visit.expected.fields().take(WIDEST_SEARCH).map(|(field, _)| field);
+        let rivals = known.filter(|field| self.visit.node.get(field).is_none());
+        let fix = if let [only] = fields[..] { repair::respell(self.key, only, rivals) } else { None };
+        Meant { help, paths: fields.into_iter().map(|field| vec![field]).collect(), from: self.visit.node, fix }
     }
 
     /// The nearer of the places above and below that has such a field.
@@ -135,13 +158,14 @@ impl<'v, 'a> Stray<'v, 'a> {
         let up = enclosing.find(|(above, _)| self.fits_in(above.expected) && above.node.get(self.name).is_none());
         if let Some(mut path) = self.below(up.map_or(most_levels, |(_, levels)| levels - 1)) {
             let help = format!("this field belongs {} down, under {}", levels(path.len()), quote(&path.join(".")));
+            let fix = repair::move_down(self.key, &path);
             path.push(self.name);
-            return Some(Meant { help, paths: vec![path], from: self.visit.node });
+            return Some(Meant { help, paths: vec![path], from: self.visit.node, fix });
         }
         let (above, distance) = up?;
         let beside = self.value.lineage().find(|node| node.parent().map(Node::id) == Some(above.node.id()))?.key()?;
         let help = format!("this field belongs {} up, beside {}", levels(distance), quote(beside.text()));
-        Some(Meant { help, paths: vec![vec![self.name]], from: above.node })
+        Some(Meant { help, paths: vec![vec![self.name]], from: above.node, fix: repair::move_up(self.key, distance) })
     }
 
     /// The fields that lead down to the nearest type with such a field. A way that is not written counts only if
@@ -183,7 +207,7 @@ impl<'v, 'a> Stray<'v, 'a> {
             }
         };
         let help = format!("this field belongs in the {} {place}", quote(key));
-        Some(Meant { help, paths: Vec::new(), from: self.visit.node })
+        Some(Meant { help, paths: Vec::new(), from: self.visit.node, fix: None })
     }
 
     /// A map that is written but empty, or the maps of a type with little else, such as a selector's `matchLabels`.
@@ -197,7 +221,8 @@ impl<'v, 'a> Stray<'v, 'a> {
         let mut maps = Some(maps.map(|(name, _)| name).collect::<Vec<_>>()).filter(|maps| !maps.is_empty())?;
         maps.sort_unstable();
         let help = format!("if this is an entry of {}, it belongs one level down", wording::list(&maps, "or"));
-        Some(Meant { help, paths: maps.into_iter().map(|map| vec![map]).collect(), from: node })
+        let fix = if maps.len() == 1 { repair::move_down(self.key, &maps) } else { None };
+        Some(Meant { help, paths: maps.into_iter().map(|map| vec![map]).collect(), from: node, fix })
     }
 
     fn fits_in(&self, owner: Type<'_>) -> bool {

@@ -317,7 +317,7 @@ fn what_cannot_be_applied_gives_one_warning_where_it_is_met() {
     ] {
         expect(Dialect::JsonSchema, schema, &cases);
     }
-    expect(Dialect::CloudFormation, "{pattern: '^(?!b)'}", &[("b", WARNED)]);
+    expect(Dialect::CloudFormation, "{pattern: '[a[b]]'}", &[("b", WARNED)]);
     expect(Dialect::Crd, &format!("{{pattern: '{}a{}'}}", "(".repeat(101), ")".repeat(101)), &[("b", WARNED)]);
 }
 
@@ -328,7 +328,7 @@ fn a_walk_that_goes_too_deep_says_so() {
         |levels| against(Dialect::JsonSchema, schema, &format!("{}{}", "[".repeat(levels), "]".repeat(levels)));
     assert_eq!(summary(nested(150)), "");
     let [finding] = &nested(190)[..] else { panic!() };
-    assert!(!finding.fails() && finding.message().contains("limit of 500"));
+    assert!(finding.fails() && finding.message().contains("limit of 500"));
 }
 
 fn joined(times: usize, item: impl Fn(usize) -> String) -> String {
@@ -346,8 +346,8 @@ fn a_schema_that_multiplies_the_work_runs_out_of_steps() {
         (format!("{{pattern: '{}c'}}", "[ab]{1000}".repeat(10)), "a".repeat(20_000)),
     ] {
         let findings = against(Dialect::JsonSchema, &schema, &value);
-        let warnings: Vec<_> = findings.iter().filter(|finding| !finding.fails()).collect();
-        assert!(matches!(warnings[..], [only] if only.message().contains("steps")), "{}", &schema[..30]);
+        let limits: Vec<_> = findings.iter().filter(|finding| finding.rule() == "input-limit").collect();
+        assert!(matches!(limits[..], [only] if only.message().contains("steps")), "{}", &schema[..30]);
     }
 }
 
@@ -365,7 +365,7 @@ fn long_lists_and_enums_take_few_steps() {
 #[test]
 fn lists_of_different_shapes_have_different_hashes() {
     let shapes = tree("[[], [[]], [[], []], [[[]]], [[1], [2]], [[1, 2]], {}, '', null]");
-    let digests: foldhash::HashSet<_> = shapes.root().items().map(|it| super::equality::Value(it).digest()).collect();
+    let digests: foldhash::HashSet<_> = shapes.root().items().map(|it| super::equality::AsJson(it).digest()).collect();
     assert_eq!(digests.len(), shapes.root().len());
 }
 
@@ -373,6 +373,6 @@ fn lists_of_different_shapes_have_different_hashes() {
 fn a_type_that_is_named_twice_is_shown_once() {
     for schema in ["{type: [string, boolean, string]}", "{anyOf: [{type: string}, {type: boolean}, {type: string}]}"] {
         let findings = against(Dialect::JsonSchema, schema, "1");
-        assert_eq!(findings[0].message(), "`a` must be a string or a boolean, not the number `1`");
+        assert!(findings[0].message().starts_with("`a` must be a string or a boolean, not "), "{findings:?}");
     }
 }

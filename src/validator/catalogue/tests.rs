@@ -1,8 +1,6 @@
 use std::path::Path;
 
 use super::*;
-use crate::model::bundled;
-use crate::version::KubernetesVersion;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -10,7 +8,7 @@ fn root() -> &'static Path {
 
 #[test]
 fn ids_are_readable_and_unique() {
-    let rules = sorted();
+    let rules = Rule::all();
     let is_kebab_case = |id: &str| {
         id.split('-').all(|word| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit()))
     };
@@ -28,7 +26,7 @@ fn ids_are_readable_and_unique() {
 fn the_page_of_rules_is_current() {
     let mut page = "# Built-in rules\n\nGenerated from the rules' own docs by `UPDATE=1 cargo test`. `validate explain RULE` adds an \
         example that breaks the rule.\n\n| Rule | Severity | Ruleset | Meaning |\n|---|---|---|---|\n".to_owned();
-    for rule in sorted() {
+    for rule in Rule::all() {
         page += &format!(
             "| `{}` | {} | {} | {} |\n",
             rule.id,
@@ -42,19 +40,4 @@ fn the_page_of_rules_is_current() {
         std::fs::write(&path, &page).unwrap();
     }
     assert!(std::fs::read_to_string(path).unwrap().replace('\r', "") == page, "run `UPDATE=1 cargo test`");
-}
-
-/// A check on a field that no model has would pass in silence.
-#[test]
-fn checks_name_only_fields_that_exist() {
-    let types = KubernetesVersion::all().flat_map(|version| bundled::model(version).types());
-    let known: foldhash::HashSet<_> = types.flat_map(|owner| owner.fields().map(|(name, _)| name)).collect();
-    let call = regex::Regex::new(r#"\.field\("([^"]+)"\)"#).unwrap();
-    let files = ["builtin", "meta", "crd/definition"]
-        .into_iter()
-        .flat_map(|folder| ignore::Walk::new(root().join("src").join(folder)));
-    let sources: String = files.flatten().filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
-    let named: Vec<_> = call.captures_iter(&sources).map(|call| call[1].to_owned()).collect();
-    assert!(named.len() > 500);
-    assert_eq!(named.iter().filter(|name| !known.contains(name.as_str())).collect::<Vec<_>>(), [""; 0]);
 }

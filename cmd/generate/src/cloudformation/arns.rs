@@ -1,31 +1,12 @@
-//! Which types' `Ref` is no ARN, and which properties are documented to need one.
+//! Which properties are documented to need an ARN.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{ServiceType, entries, items};
+use super::identifiers::one_value;
+use super::{ServiceType, items};
 
 /// For these types the endpoint of an SNS subscription is an ARN. The API reference says so, the schema does not.
 const SUBSCRIBERS: [&str; 3] = ["AWS::SQS::Queue", "AWS::Lambda::Function", "AWS::KinesisFirehose::DeliveryStream"];
-
-/// What `Ref` yields and the attribute that has the ARN, if the two differ.
-pub fn reference(schema: &Value, known: Option<&ServiceType<'_>>, attributes: &Map<String, Value>) -> Option<Value> {
-    let resource = known?.resource;
-    let [identifier] = resource.get("cfnRefIdentifier").unwrap_or(&schema["primaryIdentifier"]).as_array()?.as_slice()
-    else {
-        return None;
-    };
-    let identifier = identifier.as_str()?.rsplit('/').next()?;
-    let yields = match identifier {
-        _ if identifier.ends_with("Name") => "name",
-        _ if identifier.ends_with("Url") => "URL",
-        // A bare `Id` is a placeholder in older types, and is often the ARN.
-        _ if identifier.ends_with("Id") && identifier != "Id" => "ID",
-        _ => return None,
-    };
-    let own = format!("{}arn", resource["name"].as_str()?.to_lowercase());
-    let arn = attributes.keys().find(|name| name.eq_ignore_ascii_case("arn") || name.to_lowercase() == own)?;
-    Some(json!({"yields": yields, "arn": arn}))
-}
 
 /// Adds `arnOf`, a list of types, to each property that takes the ARN of those types and nothing else of them.
 pub fn mark_properties(name: &str, schema: &mut Value, known: Option<&ServiceType<'_>>) {
@@ -33,18 +14,12 @@ pub fn mark_properties(name: &str, schema: &mut Value, known: Option<&ServiceTyp
         // Documented as the ARN of a function or a topic.
         schema["properties"]["ServiceToken"]["arnOf"] = json!(["AWS::Lambda::Function"]);
     }
-    let Some(known) = known else { return };
-    let nested =
-        known.definitions.iter().filter_map(|&it| Some((format!("/definitions/{}", it["name"].as_str()?), it)));
-    for (pointer, owner) in nested.chain([(String::new(), known.resource)]) {
-        for (property_name, facts) in entries(&owner["properties"]) {
-            let Some(property) = schema.pointer_mut(&format!("{pointer}/properties/{property_name}")) else { continue };
-            let is_endpoint = name.starts_with("AWS::SNS::") && property_name == "Endpoint";
-            let targets = if is_endpoint { SUBSCRIBERS.to_vec() } else { arn_targets(property, facts) };
-            if !targets.is_empty() {
-                let value = if property["items"].is_object() { &mut property["items"] } else { property };
-                value["arnOf"] = json!(targets);
-            }
+    for (pointer, property_name, facts) in known.into_iter().flat_map(ServiceType::properties) {
+        let Some(property) = schema.pointer_mut(&pointer) else { continue };
+        let is_endpoint = name.starts_with("AWS::SNS::") && property_name == "Endpoint";
+        let targets = if is_endpoint { SUBSCRIBERS.to_vec() } else { arn_targets(property, facts) };
+        if !targets.is_empty() {
+            one_value(property)["arnOf"] = json!(targets);
         }
     }
 }

@@ -11,11 +11,18 @@ const SCHEMAS: &[&str] = &["items", "additionalProperties", "propertyNames", "co
 const PLAIN: &[&str] = &[
     "$ref", "type", "required", "enum", "enumCaseInsensitive", "const", "pattern", "minLength", "maxLength",
     "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "uniqueItems",
-    "minProperties", "maxProperties", "typeName", "readOnlyProperties", "arnOf",
+    "minProperties", "maxProperties", "typeName", "readOnlyProperties", "arnOf", "refersTo", "takes",
 ];
 /// The other formats were inferred from the names of properties, which proves nothing.
-const FORMATS: &[&str] =
-    &["AWS::EC2::VPC.Id", "AWS::EC2::Subnet.Id", "AWS::EC2::Image.Id", "ipv4-network", "ipv6-network", "json"];
+const FORMATS: &[&str] = &[
+    "AWS::EC2::VPC.Id",
+    "AWS::EC2::Subnet.Id",
+    "AWS::EC2::SecurityGroup.Id",
+    "AWS::EC2::Image.Id",
+    "ipv4-network",
+    "ipv6-network",
+    "json",
+];
 
 pub fn reduce(schema: &mut Value) {
     let Some(keywords) = schema.as_object_mut() else { return };
@@ -32,6 +39,11 @@ pub fn reduce(schema: &mut Value) {
             keyword == "allOf" || !items(value).any(|alternative| *alternative == json!({}))
         }
         keyword if SCHEMAS.contains(&keyword) => {
+            if keyword == "if" {
+                value.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten().for_each(|(_, it)| {
+                    spell_choices_as_pattern(it);
+                });
+            }
             reduce(value);
             true
         }
@@ -60,6 +72,14 @@ fn spell_out(keywords: &mut Map<String, Value>) {
     if !more.is_empty() {
         more.extend(items(&take("allOf").unwrap_or_default()).cloned());
         keywords.insert("allOf".to_owned(), more.into());
+    }
+}
+
+/// Only plain keywords decide an `if`.
+fn spell_choices_as_pattern(schema: &mut Value) {
+    if let Some(choices) = schema.as_object_mut().and_then(|keywords| keywords.remove("enumCaseInsensitive")) {
+        let choices: Vec<_> = items(&choices).filter_map(Value::as_str).collect();
+        schema["pattern"] = format!("(?i)^({})$", choices.join("|")).into();
     }
 }
 

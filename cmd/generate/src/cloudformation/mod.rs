@@ -2,7 +2,9 @@
 
 mod arns;
 mod attributes;
+mod identifiers;
 mod keywords;
+mod sam;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,25 +22,40 @@ struct ServiceType<'a> {
     definitions: Vec<&'a Value>,
 }
 
+impl<'a> ServiceType<'a> {
+    /// Each property at any depth: where the provider schema has it, its name, and what is known of it.
+    fn properties(&self) -> impl Iterator<Item = (String, &'a str, &'a Value)> {
+        let nested =
+            self.definitions.iter().filter_map(|&it| Some((format!("/definitions/{}", it["name"].as_str()?), it)));
+        nested.chain([(String::new(), self.resource)]).flat_map(|(pointer, owner)| {
+            entries(&owner["properties"])
+                .map(move |(name, facts)| (format!("{pointer}/properties/{name}"), &**name, facts))
+        })
+    }
+}
+
 /// Reads the unpacked wheel and the unpacked `db.json`, and writes the bundle to `out`.
 pub fn generate(wheel: &Path, service_spec: &Path, out: &Path) -> Result<()> {
     let database = read_json(service_spec)?;
     let service_types = service_types(&database["schema"]);
     let legacy = attributes::Legacy::read(&fs::read_to_string(wheel.join("cfnlint/schema/_getatts.py"))?)?;
     let mut types = BTreeMap::new();
-    for (name, mut schema) in provider_schemas(&wheel.join("cfnlint/data/schemas"))? {
+    let mut schemas = provider_schemas(&wheel.join("cfnlint/data/schemas"))?;
+    sam::correct(&mut schemas)?;
+    for (name, mut schema) in schemas {
         let service_type = service_types.get(name.as_str());
         arns::mark_properties(&name, &mut schema, service_type);
+        identifiers::mark_properties(&name, &mut schema, service_type);
         let attributes = attributes::of(&name, &schema, service_type, &legacy);
-        let reference = arns::reference(&schema, service_type, &attributes);
+        let facts = [
+            ("yields", Some(identifiers::yielded(&name, &schema, service_type, &attributes))),
+            ("unique", identifiers::unique_properties(&name, &schema)),
+            ("shutDown", (schema["lifecycle"]["status"] == "shutdown").then(|| schema["lifecycle"]["date"].clone())),
+            ("attributes", Some(attributes.into())),
+        ];
         keywords::reduce(&mut schema);
-        // SAM takes one statement in place of the list.
-        if let Some(statements) = schema.pointer_mut("/definitions/ResourcePolicy/properties/CustomStatements") {
-            *statements = serde_json::json!({});
-        }
-        schema["attributes"] = Value::Object(attributes);
-        if let Some(reference) = reference {
-            schema["ref"] = reference;
+        for (keyword, fact) in facts {
+            fact.into_iter().for_each(|fact| schema[keyword] = fact);
         }
         types.insert(name, miniz_oxide::deflate::compress_to_vec(schema.to_string().as_bytes(), 10));
     }

@@ -1,9 +1,9 @@
 //! The groups `authorization.k8s.io` and `authentication.k8s.io`: reviews, which are answered and not stored.
 
-use super::common::required;
 use crate::cursor::Cursor;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, REQUIRED};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, REQUIRED, required};
 
 pub(super) fn token_review(object: Cursor<'_>) {
     required(object.field("spec"), "token");
@@ -53,7 +53,8 @@ fn subject(spec: Cursor<'_>) {
 }
 
 fn resource_attributes(resource: Cursor<'_>) {
-    let [fields, labels] = ["fieldSelector", "labelSelector"].map(|name| resource.field(name).since(32));
+    let [fields, labels] =
+        ["fieldSelector", "labelSelector"].map(|name| resource.field(name).behind(Gate::AuthorizeWithSelectors));
     for selector in [fields, labels].into_iter().filter(|selector| selector.is_present()) {
         let requirements = selector.field("requirements").nonzero();
         selector.exactly_one_of(&[selector.field("rawSelector").nonzero(), requirements], &EXCLUSIVE_FIELDS);

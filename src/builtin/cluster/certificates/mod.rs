@@ -1,20 +1,20 @@
 //! The group `certificates.k8s.io`.
 
-mod certificate;
-mod der;
-pub(super) mod key_pair;
+mod fault;
 mod pem;
 pub(super) mod pod_request;
-mod request;
+#[cfg_attr(not(feature = "certificates"), path = "without_x509.rs")]
+mod x509;
 
 use foldhash::HashSet;
 
-use self::certificate::Certificate;
-use super::common::required;
+pub(super) use self::fault::KeyPairFault;
+use self::fault::ProofFault;
+use crate::builtin::signer::signer_name;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::{Flaw, bytes, name};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, OBJECT_NAME, RANGE, Scoped, TOO_LONG, example};
+use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, OBJECT_NAME, RANGE, Scoped, TOO_LONG, example, required};
 
 rules! {
     /// The `request` of a CertificateSigningRequest is a PEM `CERTIFICATE REQUEST`, signed with its own key and then
@@ -37,7 +37,7 @@ pub(super) fn signing_request(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), meta::any_name, Scoped::Cluster);
     let spec = object.field("spec");
     let encoded = required(spec, "request");
-    if let Some(Ok(Err(fault))) = encoded.str().map(|text| bytes::decode(text).map(|pem| request::check(&pem))) {
+    if let Some(Ok(Err(fault))) = encoded.str().map(|text| bytes::decode(text).map(|pem| certificate_request(&pem))) {
         encoded.report(&PEM_CONTENT, format!("`request` {fault}"));
     }
     let signer = signer_name(required(spec, "signerName"));
@@ -50,6 +50,24 @@ pub(super) fn signing_request(object: Cursor<'_>) {
     }
     unique(usages.items(), &DUPLICATE_ITEM);
     spec.field("expirationSeconds").at_least(600, &RANGE);
+}
+
+/// The error completes "`request` …".
+fn certificate_request(text: &[u8]) -> Result<(), &'static str> {
+    let block = pem::blocks(text).next().filter(|block| block.label == "CERTIFICATE REQUEST");
+    let block =
+        block.ok_or("must be the base64 of a PEM block that starts with `-----BEGIN CERTIFICATE REQUEST-----`")?;
+    x509::signed_request(&block.der).map_err(|fault| match fault {
+        ProofFault::Unreadable => "holds a PEM block that is no certificate request",
+        ProofFault::NotSigned => "is not signed by its own key, so it was changed or damaged",
+    })
+}
+
+/// The two values of a TLS Secret.
+pub(super) fn key_pair(certificates: &[u8], key: &[u8]) -> Result<(), KeyPairFault> {
+    let certificate = pem::blocks(certificates).find(|block| block.label == "CERTIFICATE");
+    let key = pem::blocks(key).find(|block| block.label.ends_with("PRIVATE KEY"));
+    x509::key_pair(&certificate.ok_or(KeyPairFault::Certificate)?.der, key.as_ref().map(|block| &*block.der))
 }
 
 pub(super) fn trust_bundle(object: Cursor<'_>) {
@@ -70,8 +88,8 @@ pub(super) fn trust_bundle(object: Cursor<'_>) {
 fn trust_anchors(text: &str) -> Result<(), &'static str> {
     let mut seen = HashSet::default();
     for block in pem::blocks(text.as_bytes()) {
-        let certificate = Certificate::parse(&block.der).filter(|_| block.label == "CERTIFICATE");
-        if !certificate.ok_or("holds a PEM block that is no certificate")?.is_authority() {
+        let is_authority = x509::is_authority(&block.der).filter(|_| block.label == "CERTIFICATE");
+        if !is_authority.ok_or("holds a PEM block that is no certificate")? {
             return Err("holds a certificate that is not a CA's");
         }
         if block.has_headers {
@@ -89,20 +107,4 @@ fn bundle_name(text: &str, signer: &str) -> Result<(), Flaw> {
     let prefix = if signer.is_empty() { String::new() } else { format!("{}:", signer.replace('/', ":")) };
     let misnamed = || Flaw::new("a name for this signer's bundle", format!("it must start with `{prefix}`"));
     name::dns_subdomain(text.strip_prefix(&prefix).ok_or_else(misnamed)?)
-}
-
-pub(crate) fn signer_name(signer: Cursor<'_>) -> Cursor<'_> {
-    signer.max_len(571, &TOO_LONG).conforms(signer_format, &NAME_FORMAT)
-}
-
-fn signer_format(text: &str) -> Result<(), Flaw> {
-    let is_domain = |domain: &str| !domain.ends_with('.') && name::fully_qualified_domain(domain).is_ok();
-    let is_path = |path: &str| path.split('.').all(|part| name::dns_subdomain(part).is_ok());
-    match text.split_once('/') {
-        Some((domain, path)) if is_domain(domain) && is_path(path) => Ok(()),
-        _ => Err(Flaw::new(
-            "a signer's name",
-            "it must be a domain, `/` and a lower-case name, like `example.com/signer`",
-        )),
-    }
 }

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use serde::de::IgnoredAny;
 
-use crate::builtin::cluster::certificates::key_pair;
-use crate::builtin::cluster::common::{annotation, has_key, named};
+use crate::builtin::cluster::certificates::{KeyPairFault, key_pair};
+use crate::builtin::cluster::deprecations::annotation;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{bytes, name};
-use crate::meta::{Scoped, TOO_LONG, example, text_size};
+use crate::meta::{Scoped, TOO_LONG, dns_named, example, text_size};
 use crate::wording::quote;
 
 rules! {
@@ -41,7 +41,7 @@ pub(crate) fn config_map(object: Cursor<'_>) {
             .related(first, "first used here");
     }
     size(object, text, binary);
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
 }
 
 pub(crate) fn secret(object: Cursor<'_>) {
@@ -49,7 +49,7 @@ pub(crate) fn secret(object: Cursor<'_>) {
     keys(secret.text);
     keys(secret.encoded);
     size(object, secret.text, secret.encoded);
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     match object.field("type").str().and_then(|name| name.strip_prefix("kubernetes.io/")) {
         Some("service-account-token") => service_account_token(object),
         Some("dockercfg") => secret.json(".dockercfg"),
@@ -111,16 +111,16 @@ struct Secret<'a> {
 
 impl<'a> Secret<'a> {
     fn lacks(self, key: &str) -> bool {
-        [self.text, self.encoded].into_iter().all(|map| !map.is_unknown() && !has_key(map, key))
+        [self.text, self.encoded].into_iter().all(|map| !map.is_unknown() && !map.has_key(key))
     }
 
     /// A value and where it stands, if it is there and known.
     fn value(self, key: &'static str) -> Option<(Cursor<'a>, Cow<'a, [u8]>)> {
-        if has_key(self.text, key) || self.text.is_unknown() {
+        if self.text.has_key(key) || self.text.is_unknown() {
             let at = self.text.entry(key);
             return Some((at, at.str_or("")?.as_bytes().into()));
         }
-        let at = has_key(self.encoded, key).then(|| self.encoded.entry(key))?;
+        let at = self.encoded.has_key(key).then(|| self.encoded.entry(key))?;
         Some((at, bytes::decode(at.nonzero().str_or("")?).ok()?.into()))
     }
 
@@ -161,13 +161,13 @@ impl<'a> Secret<'a> {
         else {
             return;
         };
-        match key_pair::check(&certificate, &key) {
+        match key_pair(&certificate, &key) {
             Ok(()) => return,
-            Err(key_pair::Fault::Certificate) => {
+            Err(KeyPairFault::Certificate) => {
                 certificate_at.report(&TLS_KEY_PAIR, "`tls.crt` holds no PEM certificate")
             }
-            Err(key_pair::Fault::Key) => key_at.report(&TLS_KEY_PAIR, "`tls.key` holds no PEM private key"),
-            Err(key_pair::Fault::Mismatch) => {
+            Err(KeyPairFault::Key) => key_at.report(&TLS_KEY_PAIR, "`tls.key` holds no PEM private key"),
+            Err(KeyPairFault::Mismatch) => {
                 key_at.report(&TLS_KEY_PAIR, "`tls.key` is not the key of the first certificate")
             }
         };

@@ -1,12 +1,12 @@
 //! Endpoints.
 
-use crate::builtin::cluster::common::{named, port_name, port_number, protocol, required, routable};
+use crate::builtin::cluster::ports_and_addresses::{port_name, port_number, protocol, routable};
 use crate::cursor::Cursor;
 use crate::format::name;
-use crate::meta::{NAME_FORMAT, REQUIRED, Scoped, address};
+use crate::meta::{NAME_FORMAT, REQUIRED, Scoped, address, dns_named, required};
 
 pub(crate) fn endpoints(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     object.field("subsets").items().for_each(subset);
 }
 

@@ -9,5 +9,6 @@ pub(super) mod node;
 pub(super) mod service;
 pub(super) mod service_addresses;
 pub(super) mod service_ports;
+pub(super) mod service_type;
 pub(super) mod volume;
-mod volume_sources;
+pub(super) mod volume_sources;

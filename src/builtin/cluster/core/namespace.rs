@@ -1,9 +1,10 @@
 //! Namespace and ServiceAccount.
 
-use crate::builtin::cluster::common::{annotation, deprecated, named};
+use crate::builtin::cluster::deprecations::{annotation, deprecated};
 use crate::cursor::Cursor;
 use crate::format::name;
-use crate::meta::{self, FINALIZER, Scoped};
+use crate::gate::Gate;
+use crate::meta::{self, FINALIZER, Scoped, dns_named};
 
 pub(crate) fn namespace(object: Cursor<'_>) {
     let metadata = object.field("metadata");
@@ -19,9 +20,9 @@ pub(crate) fn namespace(object: Cursor<'_>) {
 }
 
 pub(crate) fn service_account(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     deprecated(
-        annotation(object, "kubernetes.io/enforce-mountable-secrets").since(32),
+        annotation(object, "kubernetes.io/enforce-mountable-secrets").behind(Gate::MountableSecretsDeprecation),
         "keep Secrets that pods must not mount in another namespace",
     );
 }

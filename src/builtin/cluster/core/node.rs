@@ -1,16 +1,18 @@
 //! Node.
 
-use crate::builtin::cluster::common::{annotation, deprecated, named, one_of_each_family, required};
+use crate::builtin::cluster::deprecations::{annotation, deprecated};
+use crate::builtin::cluster::ports_and_addresses::one_of_each_family;
 use crate::builtin::workloads;
-use crate::cursor::{Cursor, Scope, unique_by};
+use crate::cursor::{Cursor, unique_by};
 use crate::document::{self, ValueKind};
 use crate::format::name;
 use crate::meta::{
-    ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, LABEL_VALUE, RANGE, REQUIRED, Scoped, VALUE_FORMAT, address,
+    ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, LABEL_VALUE, RANGE, REQUIRED, Scoped, VALUE_FORMAT, address, dns_named,
+    required,
 };
 
 pub(crate) fn node(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     json_annotation(annotation(object, "scheduler.alpha.kubernetes.io/taints"), ValueKind::Array, taints);
     json_annotation(
         annotation(object, "scheduler.alpha.kubernetes.io/preferAvoidPods"),
@@ -76,7 +78,7 @@ fn json_annotation(annotation: Cursor<'_>, kind: ValueKind, check: fn(Cursor<'_>
     if tree.root().descendants().any(|node| node.is_key() && node.text().starts_with(char::is_uppercase)) {
         return;
     }
-    let scope = Scope::new(annotation.scope().version());
+    let scope = annotation.scope().fresh();
     check(scope.cursor(tree.root()));
     if let Some(finding) = scope.into_findings().first() {
         annotation.report(&VALUE_FORMAT, format!("at `{}` in this JSON, {}", finding.path(), finding.message()));

@@ -1,17 +1,15 @@
-//! Service: its type, and the fields that depend on the type.
+//! Service: traffic, load balancers and external names.
 
+use super::service_type::{ServiceType, misfit, service_type};
 use super::{service_addresses, service_ports};
-use crate::builtin::cluster::common::{DEPRECATED_SETTING, agree, annotation, annotation_key, deprecated};
+use crate::builtin::cluster::deprecations::{DEPRECATED_SETTING, agree, annotation, annotation_key, deprecated};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, name};
+use crate::gate::Gate;
 use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, Scoped, address, example};
 
 rules! {
-    /// A field of a Service does not fit its `type`. Node ports need `NodePort` or `LoadBalancer`, load balancer
-    /// settings need `LoadBalancer`, and an `ExternalName` Service has no cluster IP.
-    SERVICE_TYPE = Error("service-type", 1, example!("v1", "Service", "spec:", "  ports: [{port: 80, nodePort: 30080}]"));
-
     /// A field has no effect on this sort of Service, such as `sessionAffinity` on a headless one.
     IGNORED_SERVICE_FIELD = Warning("ignored-service-field", 1, example!(
         "v1", "Service", "spec:", "  clusterIP: None", "  sessionAffinity: ClientIP"
@@ -19,14 +17,6 @@ rules! {
 }
 
 const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Type {
-    ClusterIp,
-    NodePort,
-    LoadBalancer,
-    ExternalName,
-}
 
 pub(crate) fn service(object: Cursor<'_>) {
     meta::object_meta(object.field("metadata"), service_name(object), Scoped::Namespaced);
@@ -49,35 +39,7 @@ pub(crate) fn service(object: Cursor<'_>) {
 
 /// From 1.36 the name of a Service may start with a digit.
 pub(crate) fn service_name(at: Cursor<'_>) -> fn(&str) -> Result<(), Flaw> {
-    if at.version_at_least(36) { name::dns_label } else { name::dns_1035_label }
-}
-
-/// `None` if it is unknown or faulty.
-fn service_type(spec: Cursor<'_>) -> Option<Type> {
-    let written = spec.field("type").nonzero();
-    match written.one_of(&["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"], &ALLOWED_VALUE).str_or("")? {
-        "NodePort" => Some(Type::NodePort),
-        "LoadBalancer" => Some(Type::LoadBalancer),
-        "ExternalName" => Some(Type::ExternalName),
-        _ => Some(Type::ClusterIp),
-    }
-}
-
-/// Reports that `value`, if set, does not fit the type. `needs` completes "`x` needs …".
-pub(super) fn misfit(value: Cursor<'_>, spec: Cursor<'_>, needs: &str) {
-    let Some(node) = spec.node().filter(|&node| value.is_present() && !spec.scope().is_unknown_field(node, "type"))
-    else {
-        return;
-    };
-    let written = spec.field("type").nonzero();
-    let finding = value.report(&SERVICE_TYPE, format!("{} needs {needs}", value.name()));
-    if written.is_absent() {
-        finding.help("without `type`, a Service is `ClusterIP`");
-        // A missing type is one mistake, however many fields show it.
-        spec.scope().mark_unknown_field(node, "type");
-    } else {
-        finding.related(written, "the Service's type");
-    }
+    if at.has(Gate::RelaxedServiceNameValidation) { name::dns_label } else { name::dns_1035_label }
 }
 
 fn session_affinity(spec: Cursor<'_>) {
@@ -86,41 +48,44 @@ fn session_affinity(spec: Cursor<'_>) {
     }
 }
 
-fn traffic(spec: Cursor<'_>, service_type: Option<Type>) {
+fn traffic(spec: Cursor<'_>, service_type: Option<ServiceType>) {
     let external = spec.field("externalTrafficPolicy").nonzero();
     let is_internal = match service_type {
-        Some(Type::ClusterIp) => spec.field("externalIPs").nonzero().is_absent(),
-        other => other == Some(Type::ExternalName),
+        Some(ServiceType::ClusterIp) => spec.field("externalIPs").nonzero().is_absent(),
+        other => other == Some(ServiceType::ExternalName),
     };
     misfit(external.only_if(is_internal), spec, "type `NodePort` or `LoadBalancer`, or `ClusterIP` with `externalIPs`");
     external.one_of(&["Cluster", "Local"], &ALLOWED_VALUE);
     spec.field("internalTrafficPolicy").one_of(&["Cluster", "Local"], &ALLOWED_VALUE);
 
-    let distributions: &[&str] = match spec.version_at_least(34) {
+    let distributions: &[&str] = match spec.has(Gate::PreferSameTrafficDistribution) {
         true => &["PreferClose", "PreferSameZone", "PreferSameNode"],
         false => &["PreferClose"],
     };
-    let distribution = spec.field("trafficDistribution").since(31).one_of(distributions, &ALLOWED_VALUE);
-    if distribution.since(35).is("PreferClose") {
+    let distribution = spec
+        .field("trafficDistribution")
+        .behind(Gate::ServiceTrafficDistribution)
+        .one_of(distributions, &ALLOWED_VALUE);
+    if distribution.behind(Gate::PreferCloseDeprecation).is("PreferClose") {
         distribution
             .report(&DEPRECATED_SETTING, "`PreferClose` is deprecated")
             .help("use `PreferSameZone`, which means the same");
     }
 }
 
-fn external_name(spec: Cursor<'_>, service_type: Option<Type>) {
-    if service_type == Some(Type::ExternalName) {
+fn external_name(spec: Cursor<'_>, service_type: Option<ServiceType>) {
+    if service_type == Some(ServiceType::ExternalName) {
         let host = |text: &str| name::dns_subdomain(text.strip_suffix('.').unwrap_or(text));
         spec.field("externalName").nonzero().required(&REQUIRED).conforms(host, &NAME_FORMAT);
     }
 }
 
-fn load_balancer(object: Cursor<'_>, service_type: Option<Type>) {
+fn load_balancer(object: Cursor<'_>, service_type: Option<ServiceType>) {
     let spec = object.field("spec");
     let (class, ranges) = (spec.field("loadBalancerClass"), spec.field("loadBalancerSourceRanges").nonzero());
     // The annotation counts only where the field is absent.
     let annotated = annotation(object, SOURCE_RANGES).only_if(ranges.is_absent());
-    if service_type.is_some_and(|service_type| service_type != Type::LoadBalancer) {
+    if service_type.is_some_and(|service_type| service_type != ServiceType::LoadBalancer) {
         let key = annotation_key(object, SOURCE_RANGES).only_if(ranges.is_absent());
         for setting in [class, ranges, key, spec.field("allocateLoadBalancerNodePorts")] {
             misfit(setting, spec, "`type: LoadBalancer`");
@@ -139,7 +104,7 @@ fn load_balancer(object: Cursor<'_>, service_type: Option<Type>) {
     }
 }
 
-fn ignored_fields(spec: Cursor<'_>, service_type: Option<Type>) {
+fn ignored_fields(spec: Cursor<'_>, service_type: Option<ServiceType>) {
     let ignored = |value: Cursor<'_>, when: &str| {
         if value.is_present() {
             value.report(&IGNORED_SERVICE_FIELD, format!("{} has no effect {when}", value.name()));
@@ -147,7 +112,7 @@ fn ignored_fields(spec: Cursor<'_>, service_type: Option<Type>) {
     };
     let set = |name| spec.field(name).nonzero();
     match service_type {
-        Some(Type::ExternalName) => ignored(set("externalIPs"), "with `type: ExternalName`"),
+        Some(ServiceType::ExternalName) => ignored(set("externalIPs"), "with `type: ExternalName`"),
         Some(_) => ignored(set("externalName"), "without `type: ExternalName`"),
         None => {}
     }

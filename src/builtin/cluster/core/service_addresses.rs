@@ -1,10 +1,12 @@
 //! Service: cluster IPs, IP families and external IPs.
 
-use super::service::{SERVICE_TYPE, Type, misfit};
-use crate::builtin::cluster::common::{IP_FAMILY, deprecated, family, one_of_each_family, routable};
+use super::service_type::{SERVICE_TYPE, ServiceType, misfit};
+use crate::builtin::cluster::deprecations::deprecated;
+use crate::builtin::cluster::ports_and_addresses::{IP_FAMILY, family, one_of_each_family, routable};
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::ip;
+use crate::gate::Gate;
 use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, address, example};
 
 rules! {
@@ -14,10 +16,10 @@ rules! {
     ));
 }
 
-pub(super) fn cluster_ips(spec: Cursor<'_>, service_type: Option<Type>) {
+pub(super) fn cluster_ips(spec: Cursor<'_>, service_type: Option<ServiceType>) {
     let [primary, all, families] = ["clusterIP", "clusterIPs", "ipFamilies"].map(|name| spec.field(name).nonzero());
     let policy = spec.field("ipFamilyPolicy");
-    if service_type == Some(Type::ExternalName) {
+    if service_type == Some(ServiceType::ExternalName) {
         for value in [primary, all.only_if(primary.is_absent()), families, policy] {
             misfit(value, spec, "a type other than `ExternalName`");
         }
@@ -52,8 +54,8 @@ pub(super) fn cluster_ips(spec: Cursor<'_>, service_type: Option<Type>) {
     }
 }
 
-fn headless(spec: Cursor<'_>, service_type: Option<Type>) {
-    if matches!(service_type, Some(Type::NodePort | Type::LoadBalancer)) {
+fn headless(spec: Cursor<'_>, service_type: Option<ServiceType>) {
+    if matches!(service_type, Some(ServiceType::NodePort | ServiceType::LoadBalancer)) {
         let written = spec.field("type");
         spec.field("clusterIP")
             .report(&SERVICE_TYPE, format!("a {} Service cannot be headless", written.shown()))
@@ -99,7 +101,10 @@ pub(super) fn external_ips(spec: Cursor<'_>) {
     for item in external.items() {
         routable(item, address::ip_address(item));
     }
-    deprecated(external.since(36), "use a `LoadBalancer` or `NodePort` Service, or a Gateway");
+    deprecated(
+        external.behind(Gate::ExternalIpsDeprecation),
+        "use a `LoadBalancer` or `NodePort` Service, or a Gateway",
+    );
 
     // The server takes any text here.
     let requested = spec.field("loadBalancerIP").nonzero();

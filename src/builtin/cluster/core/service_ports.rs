@@ -1,15 +1,15 @@
 //! Service: ports and node ports.
 
-use std::ops::RangeInclusive;
-
 use foldhash::HashMap;
 
-use super::service::{Type, misfit};
-use crate::builtin::cluster::common::{port_name, port_number, protocol, required};
+use super::service_type::{ServiceType, misfit};
+use crate::builtin::cluster::ports_and_addresses::{port_name, port_number, protocol};
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{DUPLICATE_ITEM, NAME_FORMAT, RANGE, REQUIRED, example};
+use crate::gate::Gate;
+use crate::meta::address::DEFAULT_NODE_PORTS;
+use crate::meta::{DUPLICATE_ITEM, NAME_FORMAT, RANGE, REQUIRED, example, required};
 
 rules! {
     /// Two ports of a Service have the same number and protocol, or ask for the same node port. Only entries with
@@ -24,11 +24,9 @@ rules! {
     ));
 }
 
-const DEFAULT_NODE_PORTS: RangeInclusive<i64> = 30000..=32767;
-
-pub(super) fn ports(spec: Cursor<'_>, service_type: Option<Type>) {
+pub(super) fn ports(spec: Cursor<'_>, service_type: Option<ServiceType>) {
     let ports = spec.field("ports").nonzero();
-    let needs_ports = service_type.is_some_and(|service_type| service_type != Type::ExternalName)
+    let needs_ports = service_type.is_some_and(|service_type| service_type != ServiceType::ExternalName)
         && spec.field("clusterIP").str_or("").is_some_and(|address| address != "None")
         && !spec.field("clusterIPs").items().any(|address| address.is("None"));
     if needs_ports && ports.is_absent() {
@@ -37,7 +35,7 @@ pub(super) fn ports(spec: Cursor<'_>, service_type: Option<Type>) {
     for port in ports.items() {
         port_name(port, ports);
         service_port(port);
-        if service_type == Some(Type::LoadBalancer) && !spec.version_at_least(33) {
+        if service_type == Some(ServiceType::LoadBalancer) && !spec.has(Gate::LoadBalancerOnKubeletPort) {
             not_the_kubelets(port.field("port"));
         }
     }
@@ -71,22 +69,22 @@ fn unique_with_protocol(ports: Cursor<'_>, name: &'static str) {
     });
 }
 
-fn node_ports(spec: Cursor<'_>, service_type: Option<Type>) {
+fn node_ports(spec: Cursor<'_>, service_type: Option<ServiceType>) {
     let ports = spec.field("ports");
     let health = spec.field("healthCheckNodePort").nonzero();
-    let is_unbalanced = service_type.is_some_and(|service_type| service_type != Type::LoadBalancer);
+    let is_unbalanced = service_type.is_some_and(|service_type| service_type != ServiceType::LoadBalancer);
     if is_unbalanced || spec.field("externalTrafficPolicy").nonzero().str_or("Cluster") == Some("Cluster") {
         misfit(health, spec, "`type: LoadBalancer` and `externalTrafficPolicy: Local`");
     }
     port_number(health);
     match service_type {
-        Some(Type::ClusterIp) => {
+        Some(ServiceType::ClusterIp) => {
             for port in ports.items() {
                 misfit(port.field("nodePort").nonzero(), spec, "type `NodePort` or `LoadBalancer`");
             }
         }
-        Some(Type::NodePort | Type::LoadBalancer) => allocation(ports, spec.field("healthCheckNodePort")),
-        Some(Type::ExternalName) | None => unique_with_protocol(ports, "nodePort"),
+        Some(ServiceType::NodePort | ServiceType::LoadBalancer) => allocation(ports, spec.field("healthCheckNodePort")),
+        Some(ServiceType::ExternalName) | None => unique_with_protocol(ports, "nodePort"),
     }
 }
 

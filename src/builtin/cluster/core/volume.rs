@@ -1,25 +1,16 @@
 //! PersistentVolume.
 
-use super::claim::{access_modes, storage_size};
-use super::volume_sources;
-use crate::builtin::cluster::common::{DEPRECATED_SETTING, annotation, annotation_key, deprecated, named};
+use super::volume_sources::{self, VOLUME_SOURCE};
+use crate::builtin::cluster::deprecations::{DEPRECATED_SETTING, annotation, annotation_key, deprecated};
+use crate::builtin::volume_claim::{access_modes, storage_size};
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::Cursor;
-use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, example};
-
-rules! {
-    /// A PersistentVolume has exactly one source, such as `csi`, `nfs` or `local`. A `local` volume also needs
-    /// `nodeAffinity`, which says where it is.
-    VOLUME_SOURCE = Error("persistent-volume-source", 1, example!(
-        "v1", "PersistentVolume", "spec:", "  accessModes: [ReadWriteOnce]", "  capacity: {storage: 1Gi}",
-        "  local: {path: /mnt/disk}"
-    ));
-}
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, dns_named};
 
 pub(crate) fn persistent_volume(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let spec = object.field("spec");
     let source = volume_sources::source(spec, object.field("metadata").field("name"));
     shared_fields(spec);
@@ -29,7 +20,9 @@ pub(crate) fn persistent_volume(object: Cursor<'_>) {
     spec.field("storageClassName").nonzero().conforms(name::dns_subdomain, &NAME_FORMAT);
     spec.field("volumeMode").one_of(&["Block", "Filesystem"], &ALLOWED_VALUE);
     if source.is_some_and(|source| source != "csi") {
-        spec.field("volumeAttributesClassName").since(34).forbidden("without a `csi` source", &FORBIDDEN_FIELD);
+        spec.field("volumeAttributesClassName")
+            .behind(Gate::VolumeAttributesClass)
+            .forbidden("without a `csi` source", &FORBIDDEN_FIELD);
     }
 
     let options = annotation_key(object, "volume.beta.kubernetes.io/mount-options");
@@ -57,7 +50,9 @@ pub(crate) fn inline_volume_spec(spec: Cursor<'_>) {
 
 fn shared_fields(spec: Cursor<'_>) {
     access_modes(spec.field("accessModes"));
-    spec.field("volumeAttributesClassName").since(34).conforms(name::dns_subdomain, &NAME_FORMAT);
+    spec.field("volumeAttributesClassName")
+        .behind(Gate::VolumeAttributesClass)
+        .conforms(name::dns_subdomain, &NAME_FORMAT);
 }
 
 fn capacity(capacity: Cursor<'_>) {

@@ -1,11 +1,20 @@
 //! The sources of a PersistentVolume. Most are those of a pod's volumes, with Secrets in any namespace.
 
-use super::volume::VOLUME_SOURCE;
-use crate::builtin::cluster::common::{csi_driver_name, required};
+use crate::builtin::workloads::csi_driver_name;
 use crate::builtin::workloads::{host_path, storage_plugin};
 use crate::cursor::Cursor;
+use crate::finding::rules;
 use crate::format::name;
-use crate::meta::NAME_FORMAT;
+use crate::meta::{NAME_FORMAT, example, required};
+
+rules! {
+    /// A PersistentVolume has exactly one source, such as `csi`, `nfs` or `local`. A `local` volume also needs
+    /// `nodeAffinity`, which says where it is.
+    VOLUME_SOURCE = Error("persistent-volume-source", 1, example!(
+        "v1", "PersistentVolume", "spec:", "  accessModes: [ReadWriteOnce]", "  capacity: {storage: 1Gi}",
+        "  local: {path: /mnt/disk}"
+    ));
+}
 
 /// The server lets `flexVolume` stand beside any one source that precedes it here.
 #[rustfmt::skip]

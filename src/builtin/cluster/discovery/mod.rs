@@ -1,13 +1,15 @@
 //! The group `discovery.k8s.io`: EndpointSlice.
 
-use super::common::{DEPRECATED_SETTING, IP_FAMILY, family, named, protocol, required, routable};
+use crate::builtin::cluster::deprecations::DEPRECATED_SETTING;
+use crate::builtin::cluster::ports_and_addresses::{IP_FAMILY, family, protocol, routable};
 use crate::cursor::{Cursor, unique_by};
 use crate::format::{Flaw, ip, name};
+use crate::gate::Gate;
 use crate::meta::address::{self, IP_ADDRESS};
-use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, Scoped, TOO_MANY};
+use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, NAME_FORMAT, Scoped, TOO_MANY, dns_named, required};
 
 pub(super) fn endpoint_slice(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     let address_type = required(object, "addressType").one_of(&["IPv4", "IPv6", "FQDN"], &ALLOWED_VALUE);
     if address_type.is("FQDN") {
         address_type
@@ -33,12 +35,12 @@ fn endpoint(endpoint: Cursor<'_>, address_type: Cursor<'_>) {
     endpoint.field("hostname").conforms(name::dns_label, &NAME_FORMAT);
     endpoint.field("nodeName").conforms(name::dns_subdomain, &NAME_FORMAT);
     hints(endpoint.field("hints").field("forZones"), name::label_value);
-    hints(endpoint.field("hints").field("forNodes").since(34), name::dns_subdomain);
+    hints(endpoint.field("hints").field("forNodes").behind(Gate::PreferSameTrafficDistribution), name::dns_subdomain);
 }
 
 fn endpoint_address(item: Cursor<'_>, address_type: Cursor<'_>) {
     let parsed = match address_type.str() {
-        Some("IPv6") if item.version_at_least(33) => {
+        Some("IPv6") if item.has(Gate::CanonicalEndpointIpv6) => {
             address::parsed(item, ip::address).inspect(|meant| address::standard_spelling(item, meant, &IP_ADDRESS))
         }
         Some("IPv4" | "IPv6") => address::ip_address(item),

@@ -1,10 +1,11 @@
 //! Event, in the group `events.k8s.io` and in the core group, which names its fields differently.
 
-use super::common::{named, required};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, TOO_LONG, example};
+use crate::meta::{
+    self, ALLOWED_VALUE, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, TOO_LONG, dns_named, example, required,
+};
 
 rules! {
     /// An Event lives in the namespace of the object that it is about. For a cluster-scoped object it lives in
@@ -20,7 +21,7 @@ rules! {
 }
 
 pub(super) fn event(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     object.field("eventTime").required(&REQUIRED);
     required(object, "type").one_of(&["Normal", "Warning"], &ALLOWED_VALUE);
     object.field("series").if_present(|series| {

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::{MANDATORY_OBJECT, fixed_spec};
-use crate::builtin::cluster::common::{named, required};
+use super::mandatory::{MANDATORY_OBJECT, fixed_spec};
 use crate::cursor::Cursor;
 use crate::finding::rules;
-use crate::meta::{ALLOWED_VALUE, FORBIDDEN_FIELD, RANGE, REQUIRED, Scoped, example};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, FORBIDDEN_FIELD, RANGE, REQUIRED, Scoped, dns_named, example, required};
 
 rules! {
     /// Each flow is dealt `handSize` of a priority level's `queues` (8 of 64 by default). A hand cannot be larger
@@ -18,7 +18,7 @@ rules! {
 }
 
 pub(crate) fn priority_level(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
     let level = required(spec, "type").one_of(&["Limited", "Exempt"], &ALLOWED_VALUE);
     let is_misnamed =
@@ -33,7 +33,9 @@ pub(crate) fn priority_level(object: Cursor<'_>) {
         spec.field("exempt").forbidden("when `type` is `Limited`", &FORBIDDEN_FIELD);
         spec.field("limited").required(&REQUIRED).if_present(limited);
         // On 1.29 only `v1` can tell no shares from the default, and refuses them.
-        if !spec.version_at_least(30) && object.field("apiVersion").str().is_some_and(|text| text.ends_with("/v1")) {
+        if !spec.has(Gate::ZeroLimitedNominalConcurrencyShares)
+            && object.field("apiVersion").str().is_some_and(|text| text.ends_with("/v1"))
+        {
             spec.field("limited").field("nominalConcurrencyShares").at_least(1, &RANGE);
         }
     }

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::{MANDATORY_OBJECT, fixed_spec};
-use crate::builtin::cluster::common::{named, required};
+use super::mandatory::{MANDATORY_OBJECT, fixed_spec};
 use crate::cursor::Cursor;
 use crate::format::{Flaw, name};
 use crate::meta::{
-    ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, VALUE_FORMAT,
+    ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, REQUIRED, Scoped, VALUE_FORMAT, dns_named,
+    required,
 };
 
 const VERBS: &[&str] =
     &["*", "get", "list", "watch", "create", "update", "patch", "delete", "deletecollection", "proxy"];
 
 pub(crate) fn flow_schema(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let (name, spec) = (object.field("metadata").field("name"), object.field("spec"));
     let precedence = spec.field("matchingPrecedence").nonzero().within(1..=10000, &RANGE);
     let is_reserved = precedence.int() == Some(1) && name.str_or("").is_some_and(|name| name != "exempt");

@@ -1,10 +1,10 @@
 //! IPAddress and ServiceCIDR, which record the addresses of Services.
 
-use crate::builtin::cluster::common::{named, one_of_each_family, required};
+use crate::builtin::cluster::ports_and_addresses::one_of_each_family;
 use crate::cursor::Cursor;
 use crate::format::{ip, name};
 use crate::meta::address::{self, IP_ADDRESS};
-use crate::meta::{self, NAME_FORMAT, REQUIRED, Scoped};
+use crate::meta::{self, NAME_FORMAT, REQUIRED, Scoped, dns_named, required};
 
 pub(crate) fn ip_address(object: Cursor<'_>) {
     let metadata = object.field("metadata");
@@ -26,7 +26,7 @@ fn parent_reference(parent: Cursor<'_>) {
 }
 
 pub(crate) fn service_cidr(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     one_of_each_family(required(object.field("spec"), "cidrs"), |item| {
         let range = address::parsed(item, ip::subnet)?;
         address::standard_spelling(item, range, &IP_ADDRESS);

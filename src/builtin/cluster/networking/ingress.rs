@@ -1,13 +1,16 @@
 //! Ingress and IngressClass.
 
-use crate::builtin::cluster::common::{agree, annotation, deprecated, named, port_number, required};
 use crate::builtin::cluster::core::service::service_name;
+use crate::builtin::cluster::deprecations::{agree, annotation, deprecated};
+use crate::builtin::cluster::ports_and_addresses::port_number;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::{Flaw, ip, name};
 use crate::meta::{
-    ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, VALUE_FORMAT, example,
+    ALLOWED_VALUE, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, VALUE_FORMAT, dns_named,
+    example, required,
 };
+use crate::repair;
 
 rules! {
     /// The host of an Ingress is a lower-case DNS name with no scheme, port or path, and may start with `*.`. The
@@ -25,7 +28,7 @@ rules! {
 }
 
 pub(crate) fn ingress(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     let spec = object.field("spec");
     let class = spec.field("ingressClassName").conforms(name::dns_subdomain, &NAME_FORMAT);
     let annotated = annotation(object, "kubernetes.io/ingress.class");
@@ -59,7 +62,7 @@ fn host(text: &str) -> Result<(), Flaw> {
 }
 
 fn http_path(entry: Cursor<'_>) {
-    let path_type = entry.field("pathType").required(&REQUIRED);
+    let path_type = entry.field("pathType").required_with_fix(&REQUIRED, repair::add_path_type);
     match path_type.one_of(&["Exact", "Prefix", "ImplementationSpecific"], &ALLOWED_VALUE).str() {
         Some("Exact" | "Prefix") => required(entry, "path").conforms(plain_path, &INGRESS_PATH),
         _ => entry.field("path").nonzero().conforms(absolute_path, &INGRESS_PATH),
@@ -103,7 +106,7 @@ fn object_reference(reference: Cursor<'_>) {
 }
 
 pub(crate) fn ingress_class(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let spec = object.field("spec");
     required(spec, "controller").max_len(250, &TOO_LONG).conforms(name::domain_prefixed_path, &VALUE_FORMAT);
     spec.field("parameters").if_present(class_parameters);

@@ -1,10 +1,12 @@
 //! NetworkPolicy.
 
-use crate::builtin::cluster::common::{named, port_number, protocol, required};
+use crate::builtin::cluster::ports_and_addresses::{port_number, protocol};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, Scoped, TOO_MANY, address, example};
+use crate::meta::{
+    self, ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, Scoped, TOO_MANY, address, dns_named, example, required,
+};
 
 rules! {
     /// `endPort` closes a range of ports, so it needs a `port` that is a number and no greater.
@@ -21,7 +23,7 @@ rules! {
 }
 
 pub(crate) fn network_policy(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     let spec = object.field("spec");
     meta::label_selector(spec.field("podSelector"));
     for (direction, peers) in [("ingress", "from"), ("egress", "to")] {

@@ -1,10 +1,9 @@
 //! The group `rbac.authorization.k8s.io`: roles and their bindings.
 
-use super::common::required;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name;
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, REQUIRED, Scoped, example};
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, REQUIRED, Scoped, example, required};
 
 rules! {
     /// A rule of a role is either for resources, with `apiGroups` and `resources`, or for `nonResourceURLs`. Only a

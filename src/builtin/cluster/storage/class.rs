@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::builtin::cluster::common::{named, required};
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::format::name;
 use crate::meta::{
-    ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY, text_size,
+    ALLOWED_VALUE, DUPLICATE_ITEM, LABEL_KEY, NAME_FORMAT, REQUIRED, Scoped, TOO_LONG, TOO_MANY, dns_named, required,
+    text_size,
 };
 
 /// The most bytes that the keys and values of parameters hold together.
 const PARAMETERS_LIMIT: usize = 256 * 1024;
 
 pub(crate) fn storage_class(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     provisioner(required(object, "provisioner"));
     parameters(object.field("parameters"));
     object.field("reclaimPolicy").nonzero().one_of(&["Delete", "Retain"], &ALLOWED_VALUE);
@@ -27,7 +27,7 @@ pub(crate) fn storage_class(object: Cursor<'_>) {
 }
 
 pub(crate) fn volume_attributes_class(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     provisioner(required(object, "driverName"));
     parameters(object.field("parameters").nonempty().required(&REQUIRED));
 }

@@ -1,24 +1,25 @@
 //! The kinds through which CSI drivers work.
 
-use crate::builtin::cluster::common::{csi_driver_name, named, required};
 use crate::builtin::cluster::core::volume::inline_volume_spec;
+use crate::builtin::workloads::csi_driver_name;
 use crate::builtin::workloads::deprecated_node_label;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::format::name;
 use crate::format::quantity::Quantity;
+use crate::gate::Gate;
 use crate::meta::{
     self, ALLOWED_VALUE, DUPLICATE_ITEM, EXCLUSIVE_FIELDS, FORBIDDEN_FIELD, LABEL_KEY, NAME_FORMAT, RANGE, Scoped,
-    TOO_LONG,
+    TOO_LONG, dns_named, required,
 };
 
 pub(crate) fn driver(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let spec = object.field("spec");
     spec.field("fsGroupPolicy").one_of(&["ReadWriteOnceWithFSType", "File", "None"], &ALLOWED_VALUE);
     for mode in spec.field("volumeLifecycleModes").items() {
         mode.one_of(&["Persistent", "Ephemeral"], &ALLOWED_VALUE);
     }
-    spec.field("nodeAllocatableUpdatePeriodSeconds").since(35).at_least(10, &RANGE);
+    spec.field("nodeAllocatableUpdatePeriodSeconds").behind(Gate::MutableCSINodeAllocatableCount).at_least(10, &RANGE);
 
     let requests = spec.field("tokenRequests").nonzero();
     for request in requests.items() {
@@ -27,12 +28,12 @@ pub(crate) fn driver(object: Cursor<'_>) {
     let audiences = requests.items().map(|request| request.field("audience"));
     let keyed = audiences.filter_map(|audience| Some((audience.str_or("")?, audience)));
     unique_by(keyed, &DUPLICATE_ITEM, |_| "two token requests are for the same audience".into());
-    let in_secrets = spec.field("serviceAccountTokenInSecrets").since(35);
+    let in_secrets = spec.field("serviceAccountTokenInSecrets").behind(Gate::CSIServiceAccountTokenSecrets);
     in_secrets.only_if(requests.is_absent()).forbidden("without `tokenRequests`", &FORBIDDEN_FIELD);
 }
 
 pub(crate) fn node(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let drivers = object.field("spec").field("drivers");
     drivers.items().for_each(node_driver);
     unique(drivers.items().map(|driver| driver.field("name")), &DUPLICATE_ITEM);
@@ -50,7 +51,7 @@ fn node_driver(driver: Cursor<'_>) {
 }
 
 pub(crate) fn storage_capacity(object: Cursor<'_>) {
-    named(object, Scoped::Namespaced);
+    dns_named(object, Scoped::Namespaced);
     required(object, "storageClassName").conforms(name::dns_subdomain, &NAME_FORMAT);
     let capacity = object.field("capacity");
     capacity.must_be(!capacity.quantity().is_some_and(Quantity::is_negative), &RANGE, || "0 or more".into());
@@ -62,7 +63,7 @@ pub(crate) fn storage_capacity(object: Cursor<'_>) {
 }
 
 pub(crate) fn volume_attachment(object: Cursor<'_>) {
-    named(object, Scoped::Cluster);
+    dns_named(object, Scoped::Cluster);
     let spec = object.field("spec");
     csi_driver_name(spec.field("attacher"));
     required(spec, "nodeName").conforms(name::dns_subdomain, &NAME_FORMAT);

@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Pod;
-use crate::builtin::workloads::fields::{required, required_choice};
+use super::context::Pod;
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::name::{dns_label, label_value, qualified_name};
-use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED};
+use crate::gate::Gate;
+use crate::meta::{self, ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, required, required_choice};
 
 rules! {
     /// `matchLabelKeys` and `mismatchLabelKeys` add to a `labelSelector`, so they need one. A key is in only one of
@@ -54,15 +54,7 @@ pub(in crate::builtin::workloads) fn node_labels(selector: Cursor<'_>) {
 }
 
 pub(in crate::builtin) fn deprecated_node_label(key: Cursor<'_>) {
-    let successor = match key.str().unwrap_or_default() {
-        "beta.kubernetes.io/arch" => "kubernetes.io/arch",
-        "beta.kubernetes.io/os" => "kubernetes.io/os",
-        "beta.kubernetes.io/instance-type" => "node.kubernetes.io/instance-type",
-        "failure-domain.beta.kubernetes.io/region" => "topology.kubernetes.io/region",
-        "failure-domain.beta.kubernetes.io/zone" => "topology.kubernetes.io/zone",
-        "node-role.kubernetes.io/master" => "node-role.kubernetes.io/control-plane",
-        _ => return,
-    };
+    let Some(successor) = key.str().and_then(meta::successor_of_node_label) else { return };
     key.report(&RETIRED_LABEL, format!("the node label {} is deprecated", key.shown()))
         .help(format!("use `{successor}`"));
 }
@@ -110,8 +102,8 @@ fn pod_term(term: Cursor<'_>, pod: &Pod<'_>) {
     for namespace in term.field("namespaces").items() {
         namespace.conforms(dns_label, &NAME_FORMAT);
     }
-    let lists @ [matching, mismatching] =
-        ["matchLabelKeys", "mismatchLabelKeys"].map(|name| term.field(name).since(31).nonzero());
+    let lists @ [matching, mismatching] = ["matchLabelKeys", "mismatchLabelKeys"]
+        .map(|name| term.field(name).behind(Gate::MatchLabelKeysInPodAffinity).nonzero());
     let selector = peer_selector(term, topology_key, &lists);
     if matching.is_present() && selector.is_present() {
         let excluded: HashSet<_> = mismatching.items().filter_map(Cursor::str).collect();
@@ -149,7 +141,11 @@ fn spread_constraint(constraint: Cursor<'_>, pod: &Pod<'_>) {
         keys_outside_selector(
             keys,
             selector,
-            if keys.version_at_least(34) { Merging::Into(pod) } else { Merging::Never },
+            if keys.has(Gate::MatchLabelKeysInPodTopologySpreadSelectorMerge) {
+                Merging::Into(pod)
+            } else {
+                Merging::Never
+            },
         );
     }
 }

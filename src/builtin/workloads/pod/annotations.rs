@@ -4,9 +4,10 @@ use std::cell::LazyCell;
 
 use serde_json::{Map, Value};
 
-use super::profiles::{self, APP_ARMOR_PREFIX, PROFILE, SECCOMP_OF_POD, SECCOMP_PREFIX};
-use super::{container_names, tolerations};
-use crate::cursor::{Cursor, Scope};
+use super::context::container_names;
+use super::profiles::{self, APP_ARMOR_PREFIX, PROFILE, SECCOMP_OF_POD, SECCOMP_PREFIX, retired};
+use super::tolerations;
+use crate::cursor::Cursor;
 use crate::document::{self, Tree};
 use crate::finding::rules;
 use crate::wording::quote;
@@ -15,11 +16,6 @@ rules! {
     /// An annotation that the server reads has a value that it can use. A deletion cost is a 32-bit integer, an
     /// AppArmor annotation names a container, and a mirror pod has a `nodeName`.
     POD_ANNOTATION = Error("pod-annotation", 1, annotated_pod!("controller.kubernetes.io/pod-deletion-cost: high"));
-    /// A field has replaced this annotation. Except for AppArmor's, it no longer does anything.
-    RETIRED_ANNOTATION = Warning(
-        "retired-pod-annotation", 1,
-        annotated_pod!("seccomp.security.alpha.kubernetes.io/pod: runtime/default"),
-    );
 }
 
 pub(super) const MIRROR_POD: &str = "kubernetes.io/config.mirror";
@@ -49,12 +45,6 @@ pub(in crate::builtin::workloads) fn annotations(annotations: Cursor<'_>, spec: 
     }
 }
 
-pub(super) fn retired(annotation: Cursor<'_>, field: &str) {
-    annotation
-        .report(&RETIRED_ANNOTATION, format!("the annotation {} no longer has any effect", annotation.name()))
-        .help(format!("use the field `{field}`"));
-}
-
 fn deletion_cost(cost: Cursor<'_>) {
     let is_plain = |text: &str| text.parse::<i32>().is_ok() && (text == "0" || !text.starts_with(['+', '0']));
     cost.must_be(cost.str_or("").is_none_or(is_plain), &POD_ANNOTATION, || {
@@ -76,7 +66,7 @@ fn tolerations_in_json(value: Cursor<'_>) {
             .help("use the field `tolerations`");
         return;
     };
-    let inner = Scope::new(value.scope().version());
+    let inner = value.scope().fresh();
     tolerations::tolerations(inner.cursor(tree.root()));
     if let Some(finding) = inner.into_findings().first() {
         value.report(&POD_ANNOTATION, format!("a toleration in this annotation is wrong: {}", finding.message()));

@@ -2,11 +2,10 @@
 
 use foldhash::HashMap;
 
-use crate::builtin::workloads::fields::required;
 use crate::cursor::{Cursor, NameSet, unique};
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain};
-use crate::meta::{DUPLICATE_ITEM, EXCLUSIVE_FIELDS, NAME_FORMAT};
+use crate::meta::{DUPLICATE_ITEM, EXCLUSIVE_FIELDS, NAME_FORMAT, required};
 
 rules! {
     /// A container's `resources.claims` name entries of the pod's `resourceClaims`.

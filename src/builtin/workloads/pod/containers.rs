@@ -1,11 +1,12 @@
 //! Containers, init containers and sidecars.
 
-use super::{Pod, claims, env, mounts, ports, probes, resources, security};
-use crate::builtin::workloads::fields::{required_choice, set_fields};
+use super::context::{PULL_POLICIES, Pod};
+use super::{claims, env, mounts, ports, probes, resources, security};
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::name::dns_label;
-use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, REQUIRED, TOO_MANY};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, DUPLICATE_ITEM, REQUIRED, TOO_MANY, required_choice};
 
 rules! {
     /// A container's name is a DNS label that no other container or init container of the pod has.
@@ -19,17 +20,16 @@ rules! {
         pod!("initContainers:", "- name: setup", "  image: busybox", "  readinessProbe: {tcpSocket: {port: 80}}"),
     );
     /// A container's restart settings fit its role and its pod. Before 1.35 only an init container has a
-    /// `restartPolicy`, and only `Always`. A pod that never restarts cannot restart a container to resize it.
+    /// `restartPolicy`, and only `Always`. A pod that never restarts cannot restart a container to resize it, and
+    /// from 1.36 neither can an init container that is no sidecar.
     CONTAINER_RESTART = Error(
         "container-restart", 1,
         container!("resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]\n  restartPolicy: Never"),
     );
 }
 
-pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
-
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ContainerRole {
     Main,
     Init,
     Sidecar,
@@ -40,7 +40,7 @@ pub(super) fn containers(pod: &Pod<'_>) {
         container(item, init_role(item), pod);
     }
     for item in pod.containers.items() {
-        container(item, Role::Main, pod);
+        container(item, ContainerRole::Main, pod);
     }
     // The server reports a shared name at the init container.
     let names = pod.containers.items().chain(pod.init_containers.items()).map(|item| item.field("name"));
@@ -50,17 +50,17 @@ pub(super) fn containers(pod: &Pod<'_>) {
     ports::conflicts(pod);
 }
 
-fn init_role(container: Cursor<'_>) -> Role {
-    let policy = restart_policy(container.field("restartPolicy"), Role::Init);
-    if policy.is("Always") || policy.is_unknown() { Role::Sidecar } else { Role::Init }
+fn init_role(container: Cursor<'_>) -> ContainerRole {
+    let policy = restart_policy(container.field("restartPolicy"), ContainerRole::Init);
+    if policy.is("Always") || policy.is_unknown() { ContainerRole::Sidecar } else { ContainerRole::Init }
 }
 
-fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
+fn container<'a>(container: Cursor<'a>, role: ContainerRole, pod: &Pod<'a>) {
     container.field("name").nonzero().required(&CONTAINER_NAME).conforms(dns_label, &CONTAINER_NAME);
     image(container.field("image").nonzero().required(&CONTAINER_IMAGE), pod);
-    for (name, value) in set_fields(container) {
+    for (name, value) in container.set_fields() {
         match name {
-            "lifecycle" | "livenessProbe" | "readinessProbe" | "startupProbe" if role == Role::Init => {
+            "lifecycle" | "livenessProbe" | "readinessProbe" | "startupProbe" if role == ContainerRole::Init => {
                 value
                     .report(&INIT_CONTAINER, format!("an init container cannot have {}", value.name()))
                     .help("set `restartPolicy: Always` to make it a sidecar");
@@ -72,16 +72,13 @@ fn container<'a>(container: Cursor<'a>, role: Role, pod: &Pod<'a>) {
             "livenessProbe" | "startupProbe" => probes::fatal_probe(value),
             "ports" => ports::ports(value, pod),
             "readinessProbe" => probes::readiness_probe(value),
-            "resizePolicy" => resize_policies(value.since(33), pod.spec),
+            "resizePolicy" => resize_policies(value.behind(Gate::InPlacePodVerticalScaling), pod.spec, role),
             "resources" => {
                 resources::container_resources(value);
-                claims::container_claims(value.field("claims").since(34), &pod.claims);
+                claims::container_claims(value.field("claims").behind(Gate::DynamicResourceAllocation), &pod.claims);
             }
-            "restartPolicy" if role == Role::Main => _ = restart_policy(value, role),
-            // An init container without a policy of its own has its rules ignored.
-            "restartPolicyRules" if role == Role::Main || !container.field("restartPolicy").is_absent() => {
-                restart_rules(value.since(35).nonzero(), container)
-            }
+            "restartPolicy" if role == ContainerRole::Main => _ = restart_policy(value, role),
+            "restartPolicyRules" => restart_rules(value.behind(Gate::ContainerRestartRules).nonzero(), container, role),
             "securityContext" => security::container_security(value, pod.spec),
             "terminationMessagePolicy" => {
                 value.nonzero().one_of(&["File", "FallbackToLogsOnError"], &ALLOWED_VALUE);
@@ -98,21 +95,32 @@ fn image(image: Cursor<'_>, pod: &Pod<'_>) {
     image.fail_if(is_padded, &CONTAINER_IMAGE, || format!("{} has space before or after it", image.shown()));
 }
 
-fn restart_policy(policy: Cursor<'_>, role: Role) -> Cursor<'_> {
-    match (policy.scope().version().minor(), role) {
-        (35.., _) => policy.one_of(&["Always", "OnFailure", "Never"], &CONTAINER_RESTART),
-        // This version drops what the others before it refuse.
-        (34, _) => policy,
-        (_, Role::Main) => policy.forbidden("outside `initContainers` before Kubernetes 1.35", &CONTAINER_RESTART),
+fn restart_policy(policy: Cursor<'_>, role: ContainerRole) -> Cursor<'_> {
+    match role {
+        _ if policy.has(Gate::ContainerRestartRules) => {
+            policy.one_of(&["Always", "OnFailure", "Never"], &CONTAINER_RESTART)
+        }
+        // With the gate off, the server drops what earlier releases refuse.
+        _ if policy.scope().features().knows(Gate::ContainerRestartRules) => policy,
+        ContainerRole::Main => policy.forbidden("outside `initContainers` before Kubernetes 1.35", &CONTAINER_RESTART),
         _ => policy.one_of(&["Always"], &CONTAINER_RESTART),
     }
 }
 
-fn restart_rules(rules: Cursor<'_>, container: Cursor<'_>) {
+fn restart_rules(rules: Cursor<'_>, container: Cursor<'_>, role: ContainerRole) {
+    let is_sidecar = role == ContainerRole::Sidecar && container.field("restartPolicy").is_present();
+    if is_sidecar && !rules.has(Gate::RestartAllContainersOnContainerExits) {
+        rules.forbidden("in a sidecar before Kubernetes 1.36", &CONTAINER_RESTART);
+        return;
+    }
     if rules.is_present() {
         container.field("restartPolicy").required(&CONTAINER_RESTART);
     }
-    let actions: &[&str] = if rules.version_at_least(36) { &["Restart", "RestartAllContainers"] } else { &["Restart"] };
+    let actions: &[&str] = if rules.has(Gate::RestartAllContainersOnContainerExits) {
+        &["Restart", "RestartAllContainers"]
+    } else {
+        &["Restart"]
+    };
     for rule in rules.max_items(20, &TOO_MANY).items() {
         required_choice(rule, "action", actions);
         let exit_codes = rule.field("exitCodes").required(&REQUIRED);
@@ -121,7 +129,7 @@ fn restart_rules(rules: Cursor<'_>, container: Cursor<'_>) {
     }
 }
 
-fn resize_policies(policies: Cursor<'_>, spec: Cursor<'_>) {
+fn resize_policies(policies: Cursor<'_>, spec: Cursor<'_>, role: ContainerRole) {
     let pod_policy = spec.field("restartPolicy");
     for policy in policies.items() {
         required_choice(policy, "resourceName", &["cpu", "memory"]);
@@ -130,6 +138,13 @@ fn resize_policies(policies: Cursor<'_>, spec: Cursor<'_>) {
             restart
                 .report(&CONTAINER_RESTART, "a pod that never restarts can only be resized with `NotRequired`")
                 .related(pod_policy, "the pod's policy");
+        } else if role == ContainerRole::Init
+            && restart.behind(Gate::InitContainerResizeValidation).is("RestartContainer")
+        {
+            restart.report(
+                &CONTAINER_RESTART,
+                "an init container that is no sidecar can only be resized with `NotRequired`",
+            );
         }
     }
     let resources = policies.items().map(|policy| policy.field("resourceName"));

@@ -1,12 +1,12 @@
 //! How a pod resolves names, and what it is called.
 
-use crate::builtin::workloads::fields::required;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::Flaw;
 use crate::format::name::dns_subdomain;
+use crate::gate::Gate;
 use crate::meta::address::ip_address;
-use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, TOO_LONG};
+use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, TOO_LONG, required};
 
 rules! {
     /// A pod has at most 3 name servers, and at most 32 search domains of 2,048 characters together. With
@@ -38,7 +38,10 @@ pub(super) fn config(config: Cursor<'_>) {
         format!("the search domains have {} characters, spaces included, and the limit is 2048", length - 1)
     });
     for domain in searches.items() {
-        domain.conforms(if domain.version_at_least(33) { relaxed_search_domain } else { search_domain }, &NAME_FORMAT);
+        domain.conforms(
+            if domain.has(Gate::RelaxedDNSSearchValidation) { relaxed_search_domain } else { search_domain },
+            &NAME_FORMAT,
+        );
     }
     for option in config.field("options").items() {
         required(option, "name");

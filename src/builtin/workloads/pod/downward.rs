@@ -1,11 +1,11 @@
 //! The downward API, which shows a pod's own fields and resources to its containers.
 
-use crate::builtin::workloads::amounts::is_huge_pages;
-use crate::builtin::workloads::fields::required;
+use crate::builtin::workloads::resource_list::is_huge_pages;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::qualified_name;
 use crate::format::quantity::Quantity;
+use crate::meta::required;
 
 rules! {
     /// A `fieldRef` names one of the few fields that a pod can expose. A variable can hold a single label or
@@ -24,7 +24,7 @@ rules! {
 
 /// Where the value goes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Target {
+pub(super) enum DownwardUse {
     Variable,
     File,
 }
@@ -51,13 +51,13 @@ const RESOURCES: &[&str] = &[
     "requests.ephemeral-storage",
 ];
 
-pub(super) fn field_selector(selector: Cursor<'_>, target: Target) {
+pub(super) fn field_selector(selector: Cursor<'_>, target: DownwardUse) {
     selector.field("apiVersion").nonzero().one_of(&["v1"], &FIELD_REF);
     let path = required(selector, "fieldPath");
     match path.str().and_then(|path| path.strip_suffix("']")?.split_once("['")) {
         Some(("metadata.labels", key)) => subscript(path, key),
         Some(("metadata.annotations", key)) => subscript(path, &key.to_lowercase()),
-        _ if target == Target::File => _ = path.one_of(FILE_FIELDS, &FIELD_REF),
+        _ if target == DownwardUse::File => _ = path.one_of(FILE_FIELDS, &FIELD_REF),
         // The first name of `spec.nodeName` still works.
         _ if path.is("spec.host") => {}
         _ => _ = path.one_of(VARIABLE_FIELDS, &FIELD_REF),
@@ -70,8 +70,8 @@ fn subscript(path: Cursor<'_>, key: &str) {
     }
 }
 
-pub(super) fn resource_selector(selector: Cursor<'_>, target: Target) {
-    if target == Target::File {
+pub(super) fn resource_selector(selector: Cursor<'_>, target: DownwardUse) {
+    if target == DownwardUse::File {
         required(selector, "containerName");
     }
     let resource = required(selector, "resource");

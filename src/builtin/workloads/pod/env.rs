@@ -1,12 +1,13 @@
 //! Environment variables.
 
-use super::{Pod, downward, files};
-use crate::builtin::workloads::fields::required;
+use super::context::Pod;
+use super::{downward, projections};
 use crate::cursor::{Cursor, unique_by};
 use crate::finding::rules;
 use crate::format::Flaw;
 use crate::format::name::{config_key, dns_subdomain};
-use crate::meta::NAME_FORMAT;
+use crate::gate::Gate;
+use crate::meta::{NAME_FORMAT, required};
 
 rules! {
     /// The name of an environment variable is printable ASCII without `=`. Before 1.32 it has only letters, digits,
@@ -40,7 +41,10 @@ fn extends_itself(name: &str, variable: Cursor<'_>) -> bool {
 }
 
 fn variable_name(name: Cursor<'_>) -> Cursor<'_> {
-    name.conforms(if name.version_at_least(32) { printable_name } else { identifier_name }, &ENV_NAME)
+    name.conforms(
+        if name.has(Gate::RelaxedEnvironmentVariableValidation) { printable_name } else { identifier_name },
+        &ENV_NAME,
+    )
 }
 
 fn printable_name(name: &str) -> Result<(), Flaw> {
@@ -69,17 +73,17 @@ fn value_source<'a>(source: Cursor<'a>, value: Cursor<'a>, pod: &Pod<'_>) {
         source.field("resourceFieldRef"),
         source.field("configMapKeyRef"),
         source.field("secretKeyRef"),
-        source.field("fileKeyRef").since(35),
+        source.field("fileKeyRef").behind(Gate::EnvFiles),
     ];
     if value.is_present() {
         source
             .report(&ENV_SOURCE, "`value` and `valueFrom` cannot both be set")
             .related(value, "remove this or the other");
     } else {
-        source.exactly_one_of(if source.version_at_least(35) { &sources } else { &sources[..4] }, &ENV_SOURCE);
+        source.exactly_one_of(if source.has(Gate::EnvFiles) { &sources } else { &sources[..4] }, &ENV_SOURCE);
     }
-    field.if_present(|selector| downward::field_selector(selector, downward::Target::Variable));
-    resource.if_present(|selector| downward::resource_selector(selector, downward::Target::Variable));
+    field.if_present(|selector| downward::field_selector(selector, downward::DownwardUse::Variable));
+    resource.if_present(|selector| downward::resource_selector(selector, downward::DownwardUse::Variable));
     config_map.if_present(key_selector);
     secret.if_present(key_selector);
     file.if_present(|selector| file_key_selector(selector, pod));
@@ -92,7 +96,7 @@ fn key_selector(selector: Cursor<'_>) {
 
 fn file_key_selector(selector: Cursor<'_>, pod: &Pod<'_>) {
     variable_name(required(selector, "key"));
-    required(selector, "path").conforms(files::without_parent_steps, &files::VOLUME_PATH);
+    required(selector, "path").conforms(projections::without_parent_steps, &projections::VOLUME_PATH);
     let name = required(selector, "volumeName");
     let is_other_kind = pod.volumes.named(name).is_some_and(|volume| !volume.may_be(&["emptyDir"]));
     name.fail_if(is_other_kind, &ENV_SOURCE, || {

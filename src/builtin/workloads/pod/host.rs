@@ -1,11 +1,11 @@
 //! The Linux namespaces that a pod shares with its host or keeps to itself, and the sysctls within them.
 
-use super::Pod;
-use crate::builtin::workloads::fields::required;
+use super::context::Pod;
 use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::Flaw;
-use crate::meta::ALLOWED_VALUE;
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, required};
 
 rules! {
     /// A pod's namespaces fit together. With `hostUsers: false` it shares no other namespace with the host and has no
@@ -22,8 +22,11 @@ pub(super) fn user_namespace(host_users: Cursor<'_>, pod: &Pod<'_>) {
     if host_users.bool() != Some(false) {
         return;
     }
-    let shared = ["hostNetwork", "hostPID", "hostIPC"].map(|name| pod.spec.field(name));
-    let devices = pod.all_containers().map(|container| container.field("volumeDevices").since(34));
+    let network = pod.spec.field("hostNetwork").only_if(!host_users.has(Gate::UserNamespacesHostNetworkSupport));
+    let shared = [network, pod.spec.field("hostPID"), pod.spec.field("hostIPC")];
+    let devices = pod
+        .all_containers()
+        .map(|container| container.field("volumeDevices").behind(Gate::UserNamespaceDeviceValidation));
     for field in shared.into_iter().chain(devices).filter(|field| field.nonzero().is_present()) {
         field
             .report(&HOST_NAMESPACE, format!("a pod with its own user namespace cannot use {}", field.name()))

@@ -4,33 +4,36 @@ pub(super) mod affinity;
 pub(super) mod annotations;
 pub(super) mod claims;
 pub(super) mod containers;
+mod context;
 pub(super) mod dns;
 pub(super) mod downward;
 pub(super) mod env;
-pub(super) mod files;
 pub(super) mod host;
 pub(super) mod mounts;
 pub(super) mod os;
+pub(super) mod pod_level_resources;
 pub(super) mod ports;
 pub(super) mod probes;
 pub(super) mod profiles;
+pub(super) mod projections;
 pub(super) mod resources;
 pub(super) mod security;
-pub(super) mod shared_resources;
-mod storage_plugins;
+pub(super) mod storage_plugins;
 pub(super) mod tolerations;
+pub(super) mod volume_index;
 pub(super) mod volumes;
 
 use std::cell::OnceCell;
 
-use foldhash::HashSet;
-
-use self::volumes::Volumes;
-use super::fields::{name_and_length, required, set_fields};
-use crate::cursor::{Cursor, NameSet, unique};
+use self::context::Pod;
+pub(super) use self::context::{PodOwner, container_names};
+use crate::cursor::{Cursor, unique};
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain, qualified_name};
-use crate::meta::{self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, Scoped};
+use crate::gate::Gate;
+use crate::meta::{
+    self, ALLOWED_VALUE, DUPLICATE_ITEM, FORBIDDEN_FIELD, NAME_FORMAT, RANGE, Scoped, name_and_length, required,
+};
 
 rules! {
     /// Ephemeral containers are added to a running pod, with `kubectl debug`. A new pod or a template cannot have any.
@@ -49,61 +52,19 @@ rules! {
 
 pub(super) const PREEMPTION_POLICIES: &[&str] = &["PreemptLowerPriority", "Never"];
 
-/// What a pod spec is part of.
-#[derive(Clone, Copy)]
-pub(super) enum Owner<'a> {
-    Pod,
-    /// A template gets fewer defaults than a Pod, and is spared a few checks.
-    Template,
-    /// A template whose controller sets the host name, and adds a volume for each claim template.
-    StatefulSet {
-        claim_templates: Cursor<'a>,
-    },
-}
-
-/// What the checks of one part of a pod need to know of the rest.
-pub(super) struct Pod<'a> {
-    metadata: Cursor<'a>,
-    spec: Cursor<'a>,
-    owner: Owner<'a>,
-    init_containers: Cursor<'a>,
-    containers: Cursor<'a>,
-    volumes: Volumes<'a>,
-    claims: NameSet<'a>,
-    label_keys: OnceCell<HashSet<&'a str>>,
-}
-
-impl<'a> Pod<'a> {
-    fn is_template(&self) -> bool {
-        !matches!(self.owner, Owner::Pod)
-    }
-
-    fn all_containers(&self) -> impl Iterator<Item = Cursor<'a>> + Clone + use<'a> {
-        self.init_containers.items().chain(self.containers.items())
-    }
-
-    fn label_keys(&self) -> &HashSet<&'a str> {
-        self.label_keys
-            .get_or_init(|| self.metadata.field("labels").entries().filter_map(|(key, _)| key.str()).collect())
-    }
-}
-
-/// Tells whether a container or an init container of this pod spec may have a name.
-pub(super) fn container_names<'a>(spec: Cursor<'a>) -> impl Fn(&str) -> bool + use<'a> {
-    let sets = ["containers", "initContainers"].map(|list| NameSet::of(spec.field(list), "name"));
-    move |name| !sets.iter().all(|names| names.lacks(name))
-}
-
 pub(super) fn pod(object: Cursor<'_>) {
     let (metadata, spec) = (object.field("metadata"), object.field("spec"));
     workload_metadata(metadata);
-    pod_spec(object, Owner::Pod);
+    pod_spec(object, PodOwner::Pod);
     volumes::generated_claims(spec.field("volumes"), metadata.field("name"));
     if spec.field("schedulingGates").nonzero().is_present() {
         spec.field("nodeName").nonzero().forbidden("while the pod has `schedulingGates`", &FORBIDDEN_FIELD);
     }
     if metadata.field("annotations").entry(annotations::MIRROR_POD).is_present() {
-        spec.field("resourceClaims").since(34).nonzero().forbidden("in a mirror pod", &FORBIDDEN_FIELD);
+        spec.field("resourceClaims")
+            .behind(Gate::DynamicResourceAllocation)
+            .nonzero()
+            .forbidden("in a mirror pod", &FORBIDDEN_FIELD);
     }
 }
 
@@ -124,7 +85,7 @@ pub(super) fn workload_metadata(metadata: Cursor<'_>) {
 
 pub(super) fn template(template: Cursor<'_>) {
     template_metadata(template);
-    pod_spec(template, Owner::Template);
+    pod_spec(template, PodOwner::Template);
 }
 
 pub(super) fn template_metadata(template: Cursor<'_>) {
@@ -134,7 +95,7 @@ pub(super) fn template_metadata(template: Cursor<'_>) {
 }
 
 /// The `spec` of a Pod or of a template.
-pub(super) fn pod_spec<'a>(parent: Cursor<'a>, owner: Owner<'a>) {
+pub(super) fn pod_spec<'a>(parent: Cursor<'a>, owner: PodOwner<'a>) {
     let (metadata, spec) = (parent.field("metadata"), parent.field("spec"));
     let pod = Pod {
         metadata,
@@ -143,11 +104,11 @@ pub(super) fn pod_spec<'a>(parent: Cursor<'a>, owner: Owner<'a>) {
         init_containers: spec.field("initContainers"),
         containers: required(spec, "containers"),
         volumes: volumes::volumes(spec.field("volumes"), owner),
-        claims: claims::pod_claims(spec.field("resourceClaims").since(34)),
+        claims: claims::pod_claims(spec.field("resourceClaims").behind(Gate::DynamicResourceAllocation)),
         label_keys: OnceCell::new(),
     };
     containers::containers(&pod);
-    for (name, value) in set_fields(spec) {
+    for (name, value) in spec.set_fields() {
         spec_field(&pod, name, value);
     }
     os::host_processes(&pod);
@@ -165,11 +126,11 @@ fn spec_field<'a>(pod: &Pod<'a>, name: &str, value: Cursor<'a>) {
         "dnsPolicy" => dns::policy(value, pod.spec),
         "ephemeralContainers" => _ = value.nonzero().forbidden("before a pod runs", &EPHEMERAL_CONTAINERS),
         "hostAliases" => dns::host_aliases(value),
-        "hostname" | "subdomain" if !matches!(pod.owner, Owner::StatefulSet { .. }) => {
+        "hostname" | "subdomain" if !matches!(pod.owner, PodOwner::StatefulSet { .. }) => {
             _ = value.nonzero().conforms(dns_label, &NAME_FORMAT)
         }
-        "hostnameOverride" => dns::hostname_override(value.since(35), pod.spec),
-        "hostUsers" => host::user_namespace(value.since(33), pod),
+        "hostnameOverride" => dns::hostname_override(value.behind(Gate::HostnameOverride), pod.spec),
+        "hostUsers" => host::user_namespace(value.behind(Gate::UserNamespacesSupport), pod),
         "imagePullSecrets" => pull_secrets(value),
         "nodeName" | "priorityClassName" | "serviceAccountName" => {
             value.nonzero().conforms(dns_subdomain, &NAME_FORMAT);
@@ -179,7 +140,9 @@ fn spec_field<'a>(pod: &Pod<'a>, name: &str, value: Cursor<'a>) {
         "overhead" => resources::overhead(value),
         "preemptionPolicy" => _ = value.one_of(PREEMPTION_POLICIES, &ALLOWED_VALUE),
         "readinessGates" => readiness_gates(value),
-        "resources" => value.since(34).if_present(|resources| shared_resources::pod_resources(resources, pod)),
+        "resources" => value
+            .behind(Gate::PodLevelResources)
+            .if_present(|resources| pod_level_resources::pod_resources(resources, pod)),
         "restartPolicy" => _ = value.nonzero().one_of(&["Always", "OnFailure", "Never"], &ALLOWED_VALUE),
         "runtimeClassName" => _ = value.conforms(dns_subdomain, &NAME_FORMAT),
         "schedulingGates" => scheduling_gates(value),

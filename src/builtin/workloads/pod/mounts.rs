@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::files::{VOLUME_PATH, descending_path, without_parent_steps};
-use super::volumes::Volumes;
-use crate::builtin::workloads::fields::{required, set_fields};
+use super::projections::{VOLUME_PATH, descending_path, without_parent_steps};
+use super::volume_index::Volumes;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
-use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, required};
 
 rules! {
     /// Each mount and each device of a container has a path of its own.
@@ -39,7 +39,7 @@ pub(super) fn mounts(mounts: Cursor<'_>, container: Cursor<'_>, volumes: &Volume
 }
 
 fn mount_options(mount: Cursor<'_>, container: Cursor<'_>) {
-    for (name, value) in set_fields(mount) {
+    for (name, value) in mount.set_fields() {
         match name {
             "subPath" => _ = value.conforms(descending_path, &VOLUME_PATH),
             "subPathExpr" => {
@@ -47,7 +47,7 @@ fn mount_options(mount: Cursor<'_>, container: Cursor<'_>) {
                 mount.at_most_one_of(&[mount.field("subPath").nonzero(), expression], &EXCLUSIVE_FIELDS);
             }
             "mountPropagation" => propagation(value, container),
-            "recursiveReadOnly" => recursive_read_only(value.since(31), mount),
+            "recursiveReadOnly" => recursive_read_only(value.behind(Gate::RecursiveReadOnlyMounts), mount),
             _ => {}
         }
     }

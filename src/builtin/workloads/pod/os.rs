@@ -1,12 +1,12 @@
 //! What depends on the operating system of a pod.
 
-use super::Pod;
-use crate::builtin::workloads::fields::{required_choice, set_fields};
+use super::context::Pod;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::Flaw;
 use crate::format::name::{dns_label, dns_subdomain};
-use crate::meta::{NAME_FORMAT, REQUIRED, TOO_LONG};
+use crate::gate::Gate;
+use crate::meta::{NAME_FORMAT, REQUIRED, TOO_LONG, required_choice};
 
 rules! {
     /// A pod that states its `os` has no setting of the other system: no `windowsOptions` on Linux, and on Windows no
@@ -24,7 +24,8 @@ pub(super) fn os(os: Cursor<'_>, pod: &Pod<'_>) {
         None => return,
     };
     let contexts = pod.all_containers().chain([pod.spec]).map(|owner| owner.field("securityContext"));
-    for (_, value) in contexts.chain([pod.spec]).flat_map(set_fields).filter(|&(field, value)| is_foreign(field, value))
+    for (_, value) in
+        contexts.chain([pod.spec]).flat_map(Cursor::set_fields).filter(|&(field, value)| is_foreign(field, value))
     {
         value
             .report(&OS_FIELD, format!("{} cannot be set in a {} pod", value.name(), name.shown()))
@@ -36,8 +37,10 @@ pub(super) fn os(os: Cursor<'_>, pod: &Pod<'_>) {
 fn is_linux_only(field: &str, value: Cursor<'_>) -> bool {
     match field {
         "hostIPC" | "hostPID" | "sysctls" => value.nonzero().is_present(),
-        "hostUsers" | "seLinuxChangePolicy" | "supplementalGroupsPolicy" => value.version_at_least(33),
-        "resources" => value.version_at_least(34),
+        "hostUsers" => value.has(Gate::UserNamespacesSupport),
+        "seLinuxChangePolicy" => value.has(Gate::SELinuxChangePolicy),
+        "supplementalGroupsPolicy" => value.has(Gate::SupplementalGroupsPolicy),
+        "resources" => value.has(Gate::PodLevelResources),
         "allowPrivilegeEscalation"
         | "appArmorProfile"
         | "capabilities"

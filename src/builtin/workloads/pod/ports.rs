@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::Pod;
+use super::context::Pod;
 use crate::cursor::{Cursor, unique, unique_by};
 use crate::finding::rules;
 use crate::format::name::port_name;
+use crate::gate::Gate;
 use crate::meta::ALLOWED_VALUE;
 
 rules! {
@@ -115,7 +116,7 @@ fn declared_once<'a>(ports: impl Iterator<Item = Cursor<'a>> + Clone) {
                 .related(earlier.field("containerPort"), "also declared here");
         }
     }
-    let names = ports.map(|port| port.field("name").nonzero().since(33));
+    let names = ports.map(|port| port.field("name").nonzero().behind(Gate::DuplicatePortNameWarning));
     unique_by(names.filter_map(|name| Some((name.str()?, name))), &DUPLICATE_PORT, |name| {
         format!("another container has a port named {}, and a Service finds only the first", name.shown())
     });

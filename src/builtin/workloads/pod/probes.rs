@@ -1,11 +1,11 @@
 //! Probes and lifecycle hooks.
 
 use super::ports;
-use crate::builtin::workloads::fields::{required, set_fields};
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::http_header;
-use crate::meta::{ALLOWED_VALUE, NAME_FORMAT};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, required};
 
 rules! {
     /// A probe or a lifecycle hook has exactly one action, such as `exec` or `httpGet`.
@@ -34,7 +34,7 @@ pub(super) fn readiness_probe(probe: Cursor<'_>) {
 
 fn any_probe(probe: Cursor<'_>) {
     probe.exactly_one_of(&["exec", "httpGet", "tcpSocket", "grpc"].map(|name| probe.field(name)), &HANDLER);
-    for (name, value) in set_fields(probe) {
+    for (name, value) in probe.set_fields() {
         match name {
             "initialDelaySeconds" | "timeoutSeconds" | "periodSeconds" | "successThreshold" | "failureThreshold" => {
                 value.at_least(0, &PROBE_TIMING);
@@ -51,10 +51,14 @@ pub(super) fn lifecycle(lifecycle: Cursor<'_>, spec: Cursor<'_>) {
 }
 
 fn hook(hook: Cursor<'_>, spec: Cursor<'_>) {
-    let actions @ [.., sleep] =
-        [hook.field("exec"), hook.field("httpGet"), hook.field("tcpSocket"), hook.field("sleep").since(30)];
-    hook.exactly_one_of(if hook.version_at_least(30) { &actions } else { &actions[..3] }, &HANDLER);
-    set_fields(hook).for_each(|(name, value)| action(name, value));
+    let actions @ [.., sleep] = [
+        hook.field("exec"),
+        hook.field("httpGet"),
+        hook.field("tcpSocket"),
+        hook.field("sleep").behind(Gate::PodLifecycleSleepAction),
+    ];
+    hook.exactly_one_of(if hook.has(Gate::PodLifecycleSleepAction) { &actions } else { &actions[..3] }, &HANDLER);
+    hook.set_fields().for_each(|(name, value)| action(name, value));
     sleep.if_present(|sleep| sleep_action(sleep, spec.field("terminationGracePeriodSeconds")));
 }
 
@@ -78,7 +82,7 @@ fn http_get(request: Cursor<'_>) {
 
 fn sleep_action(sleep: Cursor<'_>, grace_period: Cursor<'_>) {
     let seconds = sleep.field("seconds");
-    let seconds = if sleep.version_at_least(33) {
+    let seconds = if sleep.has(Gate::PodLifecycleSleepActionAllowZero) {
         seconds.at_least(0, &SLEEP)
     } else {
         seconds.required(&SLEEP).at_least(1, &SLEEP)

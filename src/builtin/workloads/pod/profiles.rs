@@ -2,16 +2,20 @@
 
 use foldhash::HashMap;
 
-use super::Pod;
-use super::annotations::{RETIRED_ANNOTATION, retired};
-use super::files::descending_path;
-use crate::builtin::workloads::fields::required_choice;
+use super::context::Pod;
+use super::projections::descending_path;
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::Flaw;
-use crate::meta::TOO_LONG;
+use crate::gate::Gate;
+use crate::meta::{TOO_LONG, required_choice};
 
 rules! {
+    /// A field has replaced this annotation. Except for AppArmor's, it no longer does anything.
+    RETIRED_ANNOTATION = Warning(
+        "retired-pod-annotation", 1,
+        annotated_pod!("seccomp.security.alpha.kubernetes.io/pod: runtime/default"),
+    );
     /// A seccomp or AppArmor profile has a `localhostProfile` if, and only if, its type is `Localhost`. As an
     /// annotation it is `runtime/default`, `unconfined` or `localhost/NAME`, and agrees with the field.
     PROFILE = Error("security-profile", 1, container!("securityContext:", "  seccompProfile: {type: Localhost}"));
@@ -72,7 +76,7 @@ pub(super) fn annotations_agree<'a>(annotations: Cursor<'a>, pod: &Pod<'a>) {
     if seccomp.is_empty() && app_armor.is_empty() {
         return;
     }
-    let has_app_armor_fields = pod.spec.version_at_least(30) && !pod.spec.field("os").field("name").is("windows");
+    let has_app_armor_fields = pod.spec.has(Gate::AppArmorFields) && !pod.spec.field("os").field("name").is("windows");
     let of_pod = pod.spec.field("securityContext").field("appArmorProfile");
     for container in pod.all_containers() {
         let Some(name) = container.field("name").str() else { continue };
@@ -126,4 +130,10 @@ fn report_difference(field: Cursor<'_>, annotation: Cursor<'_>, profile: Cursor<
         .report(&PROFILE, format!("{} differs from its annotation, {}", profile.name(), annotation.shown()))
         .help("remove the annotation")
         .related(annotation, "the annotation");
+}
+
+pub(super) fn retired(annotation: Cursor<'_>, field: &str) {
+    annotation
+        .report(&RETIRED_ANNOTATION, format!("the annotation {} no longer has any effect", annotation.name()))
+        .help(format!("use the field `{field}`"));
 }

@@ -1,7 +1,7 @@
 //! Requests and limits.
 
-use crate::builtin::workloads::amounts::{
-    self, Amounts, Millis, ONE, RESOURCE_NAME, can_overcommit, container_resource, is_huge_pages, millis,
+use crate::builtin::workloads::resource_list::{
+    self, Millis, ONE, RESOURCE_NAME, ResourceList, can_overcommit, container_resource, is_huge_pages, millis,
 };
 use crate::cursor::Cursor;
 use crate::finding::rules;
@@ -24,7 +24,7 @@ rules! {
 }
 
 pub(super) fn container_resources(resources: Cursor<'_>) {
-    let lists = requirements(resources, container_resource);
+    let lists = requirements(resources, container_resource, |_| false);
     huge_pages_have_company(resources, &lists);
 }
 
@@ -36,16 +36,25 @@ pub(in crate::builtin::workloads) fn overhead(overhead: Cursor<'_>) {
     huge_pages_have_company(overhead, &[overhead]);
 }
 
-/// Checks `limits` and `requests`, and returns them.
-pub(super) fn requirements(resources: Cursor<'_>, resource_name: fn(&str) -> Result<(), Flaw>) -> [Cursor<'_>; 2] {
+/// Checks `limits` and `requests`, and returns them. `gets_limit` tells for which requests the server adds a limit.
+pub(super) fn requirements<'a>(
+    resources: Cursor<'a>,
+    resource_name: fn(&str) -> Result<(), Flaw>,
+    gets_limit: impl Fn(&str) -> bool,
+) -> [Cursor<'a>; 2] {
     let (limits, requests) = (resources.field("limits"), resources.field("requests"));
     for (key, amount) in limits.entries() {
         entry(key.conforms(resource_name, &RESOURCE_NAME), amount);
     }
-    let limit_of = Amounts::of(limits);
+    let limit_of = ResourceList::of(limits);
     for (key, request) in requests.entries() {
         if let Some((resource, value)) = entry(key.conforms(resource_name, &RESOURCE_NAME), request) {
-            within_limit(resource, request, value, limit_of.get(resource));
+            within_limit(
+                resource,
+                request,
+                value,
+                limit_of.get(resource).or_else(|| gets_limit(resource).then_some(request)),
+            );
         }
     }
     [limits, requests]
@@ -53,8 +62,8 @@ pub(super) fn requirements(resources: Cursor<'_>, resource_name: fn(&str) -> Res
 
 fn entry<'a>(key: Cursor<'a>, amount: Cursor<'a>) -> Option<(&'a str, Millis)> {
     let resource = key.str()?;
-    let value = amounts::amount(resource, amount)?;
-    amounts::whole_pages(key, amount, value);
+    let value = resource_list::amount(resource, amount)?;
+    resource_list::whole_pages(key, amount, value);
     if matches!(resource, "memory" | "ephemeral-storage") && value % ONE != 0 {
         let meant = amount.str().and_then(|text| text.strip_suffix('m'));
         amount

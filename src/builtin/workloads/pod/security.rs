@@ -1,9 +1,9 @@
 //! The security contexts of a pod and of its containers.
 
 use super::{host, os, profiles};
-use crate::builtin::workloads::fields::set_fields;
 use crate::cursor::Cursor;
 use crate::finding::rules;
+use crate::gate::Gate;
 use crate::meta::{ALLOWED_VALUE, RANGE};
 
 rules! {
@@ -16,17 +16,19 @@ rules! {
 }
 
 pub(super) fn pod_security(context: Cursor<'_>, spec: Cursor<'_>) {
-    for (name, value) in set_fields(context) {
+    for (name, value) in context.set_fields() {
         match name {
             "fsGroup" => id(value),
             "fsGroupChangePolicy" => _ = value.one_of(&["Always", "OnRootMismatch"], &ALLOWED_VALUE),
             "seLinuxChangePolicy" => {
                 let policies: &[&str] =
-                    if value.version_at_least(37) { &["Recursive", "MountOption"] } else { &["Recursive"] };
-                value.since(33).one_of(policies, &ALLOWED_VALUE);
+                    if value.has(Gate::SELinuxMount) { &["Recursive", "MountOption"] } else { &["Recursive"] };
+                value.behind(Gate::SELinuxChangePolicy).one_of(policies, &ALLOWED_VALUE);
             }
             "supplementalGroups" => value.items().for_each(id),
-            "supplementalGroupsPolicy" => _ = value.since(33).one_of(&["Merge", "Strict"], &ALLOWED_VALUE),
+            "supplementalGroupsPolicy" => {
+                _ = value.behind(Gate::SupplementalGroupsPolicy).one_of(&["Merge", "Strict"], &ALLOWED_VALUE)
+            }
             "sysctls" => host::sysctls(value, spec),
             _ => common_field(name, value),
         }
@@ -34,10 +36,10 @@ pub(super) fn pod_security(context: Cursor<'_>, spec: Cursor<'_>) {
 }
 
 pub(super) fn container_security(context: Cursor<'_>, spec: Cursor<'_>) {
-    for (name, value) in set_fields(context) {
+    for (name, value) in context.set_fields() {
         match name {
             "allowPrivilegeEscalation" if value.bool() == Some(false) => no_escalation(value, context),
-            "procMount" => host::proc_mount(value.since(33), spec),
+            "procMount" => host::proc_mount(value.behind(Gate::ProcMountType), spec),
             _ => common_field(name, value),
         }
     }

@@ -1,11 +1,10 @@
 //! The volume types that Kubernetes had for each storage system before CSI.
 
-use super::files::{VOLUME_PATH, descending_path};
-use crate::builtin::workloads::fields::required;
+use super::projections::{VOLUME_PATH, descending_path};
 use crate::cursor::Cursor;
 use crate::format::Flaw;
-use crate::format::name::dns_label;
-use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, VALUE_FORMAT};
+use crate::format::name::{self, dns_label};
+use crate::meta::{ALLOWED_VALUE, EXCLUSIVE_FIELDS, NAME_FORMAT, RANGE, REQUIRED, TOO_LONG, VALUE_FORMAT, required};
 
 pub(super) fn source(name: &str, source: Cursor<'_>, volume_name: Cursor<'_>) {
     for field in required_fields(name) {
@@ -156,4 +155,9 @@ fn storage_os(source: Cursor<'_>) {
     source.field("volumeName").conforms(dns_label, &NAME_FORMAT);
     source.field("volumeNamespace").nonzero().conforms(dns_label, &NAME_FORMAT);
     secret_reference(source);
+}
+
+pub(in crate::builtin) fn csi_driver_name(driver: Cursor<'_>) -> Cursor<'_> {
+    let driver = driver.nonzero().required(&REQUIRED).max_len(63, &TOO_LONG);
+    driver.conforms(|text| name::in_any_case(text, name::dns_subdomain), &NAME_FORMAT)
 }

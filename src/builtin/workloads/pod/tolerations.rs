@@ -3,6 +3,7 @@
 use crate::cursor::Cursor;
 use crate::finding::rules;
 use crate::format::name::{label_value, qualified_name};
+use crate::gate::Gate;
 use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, VALUE_FORMAT};
 
 rules! {
@@ -17,7 +18,9 @@ pub(in crate::builtin) fn tolerations(tolerations: Cursor<'_>) {
 
 fn toleration(toleration: Cursor<'_>) {
     let key = toleration.field("key").nonzero().conforms(qualified_name, &NAME_FORMAT);
-    let operator = toleration.field("operator").nonzero().one_of(&["Equal", "Exists"], &ALLOWED_VALUE);
+    let operators = ["Equal", "Exists", "Gt", "Lt"];
+    let operators = if toleration.has(Gate::TaintTolerationComparisonOperators) { &operators } else { &operators[..2] };
+    let operator = toleration.field("operator").nonzero().one_of(operators, &ALLOWED_VALUE);
     let value = toleration.field("value").nonzero();
     match operator.str_or("Equal") {
         Some("Exists") if value.is_present() => {
@@ -25,8 +28,12 @@ fn toleration(toleration: Cursor<'_>) {
                 .report(&TOLERATION, "the operator `Exists` takes no `value`")
                 .related(value, "remove this, or use `Equal`");
         }
-        Some("Equal") if key.is_absent() => {
+        Some("Equal" | "Gt" | "Lt") if key.is_absent() => {
             operator.report(&TOLERATION, "a toleration without a `key` needs the operator `Exists`");
+        }
+        Some("Gt" | "Lt") => {
+            let is_number = |text: &str| text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+            value.must_be(value.str_or("").is_none_or(is_number), &TOLERATION, || "a whole number".to_owned());
         }
         _ => _ = value.conforms(label_value, &VALUE_FORMAT),
     }

@@ -1,25 +1,20 @@
 //! The volumes of a pod.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::containers::PULL_POLICIES;
-use super::{Owner, files, storage_plugins};
-use crate::builtin::cluster::{claim_spec, claim_template_metadata, csi_driver_name};
-use crate::builtin::workloads::fields::{required, set_fields};
+use super::context::{PULL_POLICIES, PodOwner};
+use super::storage_plugins::csi_driver_name;
+use super::volume_index::{VOLUME_NAME, VOLUME_SOURCE, Volume, Volumes, sources};
+use super::{projections, storage_plugins};
+use crate::builtin::volume_claim::{claim_spec, claim_template_metadata};
 use crate::cursor::Cursor;
-use crate::document::ValueKind;
 use crate::finding::rules;
 use crate::format::name::{dns_label, dns_subdomain};
-use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED};
-use crate::wording::{did_you_mean, quote};
+use crate::gate::Gate;
+use crate::meta::{ALLOWED_VALUE, NAME_FORMAT, RANGE, REQUIRED, required};
+use crate::wording::quote;
 
 rules! {
-    /// A volume's name is a DNS label, unique in its pod.
-    VOLUME_NAME = Error("volume-name", 1, pod!("volumes: [{name: tls.crt, emptyDir: {}}]"));
-    /// A volume, and each source of a projected volume, has at most one type. A volume with none is an `emptyDir`.
-    VOLUME_SOURCE = Error("volume-source", 1, pod!("volumes: [{name: data, emptyDir: {}, hostPath: {path: /data}}]"));
-    /// A mount or a device names a volume of its pod, or a claim template of its StatefulSet.
-    UNKNOWN_VOLUME = Error("unknown-volume", 1, container!("volumeMounts: [{name: data, mountPath: /data}]"));
     /// This type of volume is deprecated, and current nodes cannot mount it. Use a CSI driver instead, or for `gitRepo`
     /// an init container.
     RETIRED_VOLUME = Warning("retired-volume-type", 1, pod!("volumes: [{name: data, cephfs: {monitors: [ceph]}}]"));
@@ -38,69 +33,9 @@ const RETIRED: [(&str, &str); 9] = [
     ("gitRepo", "1.33"),
 ];
 
-#[derive(Clone, Copy)]
-pub(super) enum Volume<'a> {
-    Listed(Cursor<'a>),
-    FromClaimTemplate,
-    /// An image volume, on a server that removes it and its mounts unchecked.
-    Dropped,
-}
-
-impl Volume<'_> {
-    /// Whether this volume is, or for all we know may be, of one of these types.
-    pub fn may_be(self, types: &[&'static str]) -> bool {
-        match self {
-            Self::Listed(volume) if sources(volume).next().is_none() && types.contains(&"emptyDir") => true,
-            Self::Listed(volume) => types.iter().any(|name| !volume.field(name).is_absent()),
-            Self::FromClaimTemplate => types.contains(&"persistentVolumeClaim"),
-            Self::Dropped => false,
-        }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Volumes<'a> {
-    by_name: HashMap<&'a str, Volume<'a>>,
-    /// The server removes every mount of these names, even if another volume has one of them too.
-    dropped: HashSet<&'a str>,
-    /// Some name is unknown, so any reference may be to that one.
-    is_open: bool,
-}
-
-impl<'a> Volumes<'a> {
-    /// The volume that `reference` names. It is an error if there is none.
-    pub fn named(&self, reference: Cursor<'_>) -> Option<Volume<'a>> {
-        let name = reference.str()?;
-        let volume = self.by_name.get(name).copied();
-        if volume.is_none() && !self.is_open {
-            // Searching a huge list for each reference would take quadratic time.
-            let candidates = self.by_name.keys().copied().take_while(|_| self.by_name.len() <= 200);
-            reference
-                .report(&UNKNOWN_VOLUME, format!("the pod has no volume named {}", reference.shown()))
-                .maybe_help(did_you_mean(name, candidates));
-        }
-        volume
-    }
-
-    pub fn drops(&self, mount: Cursor<'_>) -> bool {
-        !self.dropped.is_empty() && mount.field("name").str_or("").is_some_and(|name| self.dropped.contains(name))
-    }
-
-    fn add(&mut self, name: Cursor<'a>, volume: Volume<'a>) {
-        let Some(text) = name.str() else { return self.is_open = true };
-        if let Some(Volume::Listed(earlier)) = self.by_name.insert(text, volume) {
-            name.report(&VOLUME_NAME, format!("two volumes are named {}", name.shown()))
-                .related(earlier.field("name"), "also used here");
-            // A reference may have been meant for either, or for the name that one of them should have.
-            self.by_name.remove(text);
-            self.is_open = true;
-        }
-    }
-}
-
-pub(super) fn volumes<'a>(list: Cursor<'a>, owner: Owner<'a>) -> Volumes<'a> {
+pub(super) fn volumes<'a>(list: Cursor<'a>, owner: PodOwner<'a>) -> Volumes<'a> {
     let claim_templates = match owner {
-        Owner::StatefulSet { claim_templates } => Some(claim_templates),
+        PodOwner::StatefulSet { claim_templates } => Some(claim_templates),
         _ => None,
     };
     let is_open = list.is_unknown() || claim_templates.is_some_and(Cursor::is_unknown);
@@ -110,7 +45,7 @@ pub(super) fn volumes<'a>(list: Cursor<'a>, owner: Owner<'a>) -> Volumes<'a> {
     }
     for item in list.items() {
         let name = item.field("name").str().unwrap_or_default();
-        if !item.version_at_least(35) && item.field("image").is_present() {
+        if !item.has(Gate::ImageVolume) && item.field("image").is_present() {
             volumes.is_open |= item.field("name").is_unknown();
             volumes.dropped.insert(name);
             volumes.by_name.entry(name).or_insert(Volume::Dropped);
@@ -128,28 +63,23 @@ fn volume_name(owner: Cursor<'_>) -> Cursor<'_> {
     owner.field("name").nonzero().required(&VOLUME_NAME).conforms(dns_label, &VOLUME_NAME)
 }
 
-/// A misspelt key may be a mapping too, but it is already reported and so not among the set fields.
-fn sources(volume: Cursor<'_>) -> impl Iterator<Item = (&str, Cursor<'_>)> {
-    set_fields(volume).filter(|(_, source)| source.node().is_some_and(|node| node.kind() == ValueKind::Object))
-}
-
-fn volume(volume: Cursor<'_>, owner: Owner<'_>) {
+fn volume(volume: Cursor<'_>, owner: PodOwner<'_>) {
     let mut sources = sources(volume);
     let Some((name, source)) = sources.next() else { return };
     if let Some((_, second)) = sources.next() {
         return volume.at_most_one_of(&[source, second], &VOLUME_SOURCE);
     }
     match name {
-        "configMap" => files::keyed_volume(source, "name"),
+        "configMap" => projections::keyed_volume(source, "name"),
         "csi" => csi(source),
-        "downwardAPI" => files::downward_volume(source),
+        "downwardAPI" => projections::downward_volume(source),
         "emptyDir" => empty_dir(source),
         "ephemeral" => claim_template(source.field("volumeClaimTemplate").required(&REQUIRED)),
         "hostPath" => host_path(source),
         "image" => image(source, owner),
         "persistentVolumeClaim" => _ = required(source, "claimName"),
-        "projected" => files::projected_volume(source),
-        "secret" => files::keyed_volume(source, "secretName"),
+        "projected" => projections::projected_volume(source),
+        "secret" => projections::keyed_volume(source, "secretName"),
         _ => storage_plugin(name, source, volume.field("name")),
     }
 }
@@ -170,7 +100,7 @@ fn empty_dir(source: Cursor<'_>) {
 pub(in crate::builtin) fn host_path(source: Cursor<'_>) {
     const TYPES: &[&str] =
         &["Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"];
-    required(source, "path").conforms(files::without_parent_steps, &files::VOLUME_PATH);
+    required(source, "path").conforms(projections::without_parent_steps, &projections::VOLUME_PATH);
     source.field("type").nonzero().one_of(TYPES, &ALLOWED_VALUE);
 }
 
@@ -181,8 +111,8 @@ fn csi(source: Cursor<'_>) {
     });
 }
 
-fn image(source: Cursor<'_>, owner: Owner<'_>) {
-    if matches!(owner, Owner::Pod) || source.version_at_least(37) {
+fn image(source: Cursor<'_>, owner: PodOwner<'_>) {
+    if matches!(owner, PodOwner::Pod) || source.has(Gate::ImageVolumeReferenceInTemplates) {
         required(source, "reference");
     }
     source.field("pullPolicy").nonzero().one_of(PULL_POLICIES, &ALLOWED_VALUE);
