@@ -15,8 +15,11 @@ pub(super) fn service_update(change: Change<'_>) {
     }
 
     let has_address = |side: Cursor<'_>| side.field("type").str().is_some_and(|name| name != "ExternalName");
-    if has_address(spec.old) && has_address(spec.new) && !both_have("clusterIP", "None") {
-        cluster_ips(spec);
+    if has_address(spec.old) && has_address(spec.new) {
+        if !both_have("clusterIP", "None") {
+            cluster_ips(spec);
+        }
+        second_family(spec);
     }
 }
 
@@ -52,17 +55,41 @@ fn cluster_ips(spec: Change<'_>) {
     } else if address.is_changed() {
         address.unchanged(&IMMUTABLE_FIELD);
     } else {
-        dual_stack(spec.field("clusterIPs"), spec.new);
-        dual_stack(spec.field("ipFamilies"), spec.new);
+        let items = ["clusterIPs", "ipFamilies"].into_iter().flat_map(|list| spec.field(list).items());
+        items.for_each(|item| item.unchanged(&IMMUTABLE_FIELD));
     }
 }
 
-/// A second family can be added, and removed again.
-fn dual_stack(list: Change<'_>, spec: Cursor<'_>) {
-    list.items().for_each(|item| item.unchanged(&IMMUTABLE_FIELD));
-    let stays_dual = spec.field("ipFamilyPolicy").str().is_some_and(|policy| policy != "SingleStack");
-    list.only_if(stays_dual && list.new.len() < list.old.len())
-        .refuse(&FORBIDDEN_CHANGE, "can lose its second item only with `ipFamilyPolicy: SingleStack`");
+/// The number of families must fit `ipFamilyPolicy`. A manifest that leaves the policy out keeps the stored one.
+fn second_family(spec: Change<'_>) {
+    let [old, new] = spec.update.manifests.map(|it| it.field("spec"));
+    let (old_policy, policy) = (old.field("ipFamilyPolicy"), new.field("ipFamilyPolicy"));
+    let keeps_two = policy.is_absent() || policy.is("PreferDualStack") || policy.is("RequireDualStack");
+    if keeps_two && is_dual_stack(old) {
+        // A headless Service has one `clusterIPs` item, however many families it has.
+        let is_cut = |list: &Cursor<'_>| list.len() == 1 && list.items().all(|it| it.is_present() && !it.is("None"));
+        if let Some(list) = ["ipFamilies", "clusterIPs"].map(|name| spec.new.field(name)).into_iter().find(is_cut) {
+            let message = format!("the Service has two IP families, and {} lists only one", list.name());
+            list.report(&FORBIDDEN_CHANGE, message).help("list both, or set `ipFamilyPolicy: SingleStack`");
+        }
+    } else if policy.is_absent() && old_policy.is("SingleStack") {
+        let families = spec.new.field("ipFamilies");
+        if families.len() == 2 {
+            families
+                .report(&FORBIDDEN_CHANGE, "the Service keeps `ipFamilyPolicy: SingleStack`, so it has one IP family")
+                .help("set `ipFamilyPolicy` to `PreferDualStack` or `RequireDualStack`");
+        }
+    }
+}
+
+/// Whether the manifest's `spec` gets two families in any cluster that accepts it.
+fn is_dual_stack(spec: Cursor<'_>) -> bool {
+    let policy = spec.field("ipFamilyPolicy");
+    // Such a Service takes no address, so the cluster's own families do not limit it.
+    let is_unbound = spec.field("clusterIP").is("None") && spec.field("selector").nonempty().is_absent();
+    policy.is("RequireDualStack")
+        || ["ipFamilies", "clusterIPs"].iter().any(|list| spec.field(list).len() == 2)
+        || (is_unbound && (policy.is_absent() || policy.is("PreferDualStack")))
 }
 
 /// A range of the other family can be added.
