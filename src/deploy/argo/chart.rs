@@ -96,7 +96,7 @@ impl Application<'_> {
                 match is_true_at(parameter, &["forceString"]) {
                     // Argo CD fills in its own variables, such as `$ARGOCD_APP_REVISION`.
                     _ if value.text().contains("ARGOCD_") => Value::unknown(value.text(), value.origin().clone()),
-                    true => value.clone(),
+                    true => helm::untyped(value),
                     false => helm::typed(value),
                 },
             );

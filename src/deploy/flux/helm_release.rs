@@ -167,7 +167,8 @@ impl HelmRelease {
             let entry = source.as_ref().and_then(|source| data_of(source).filter(|(own, _)| own.text() == key).last());
             let text = entry.map_or(Value::unknown("", written.origin().clone()), |(_, text)| text);
             match text_at(written, &["targetPath"]) {
-                Some(path) => with_path.push((path, helm::typed(&text))),
+                Some(path) if is_true_at(written, &["literal"]) => with_path.push((path, text)),
+                Some(path) => with_path.push((path, single_value(&text))),
                 None if text.kind() == ValueKind::Unknown => release.lacks_values = true,
                 None => release.values.extend(parse_embedded(&text)?),
             }
@@ -194,6 +195,15 @@ impl HelmRelease {
         }
         add_common_metadata(&mut rendering.objects, &self.object);
         rendering
+    }
+}
+
+/// The value for a `targetPath`. Quotes around it make it a string, and are no part of it.
+fn single_value(written: &Value) -> Value {
+    const QUOTES: [char; 2] = ['\'', '"'];
+    match written.as_str().filter(|text| QUOTES.iter().any(|&quote| text.starts_with(quote) && text.ends_with(quote))) {
+        Some(quoted) => helm::untyped(&Value::string(quoted.trim_matches(QUOTES), written.origin().clone())),
+        None => helm::typed(written),
     }
 }
 

@@ -258,3 +258,20 @@ fn a_release_takes_its_values_in_the_order_of_flux() {
     assert_eq!(errors("values.yaml: '{a: 1, b: x}', c: '1'"), [""; 0]);
     assert_eq!(errors("c: '1',\nvalues.yaml: 'a: x'"), ["error helm-values apps/web.yaml:2"]);
 }
+
+#[test]
+fn a_value_for_a_target_path_may_be_quoted_or_literal() {
+    let errors = |more: &str, data| {
+        let files = format!(
+            "//- apps/release.yaml\n{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, \
+             metadata: {{name: r, namespace: flux-system}}, spec: {{\
+             chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}, \
+             valuesFrom: [{{kind: ConfigMap, name: web, valuesKey: a, targetPath: a, {more}}}]}}}}\n\
+             //- chart/Chart.yaml\n{{apiVersion: v2, name: web, version: 1.0.0}}\n\
+             //- chart/values.schema.json\n{}\n",
+            r#"{"properties": {"a": {"enum": ["1"]}}}"#
+        );
+        apps("", data, &files).findings().iter().filter(|it| it.starts_with("error")).count()
+    };
+    assert_eq!([errors("", "a: '1'"), errors("", r#"a: '"1"'"#), errors("literal: true", "a: '1'")], [1, 0, 0]);
+}

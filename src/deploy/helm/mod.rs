@@ -12,6 +12,7 @@ mod program;
 mod release;
 mod render;
 mod rules;
+mod set;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,8 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use chart::local_dependencies;
 pub(crate) use release::{Chart, Release, standalone};
 pub(crate) use rules::RULES;
-pub(crate) use values::{set_value, typed, values_file};
+pub(crate) use set::{set_value, typed, untyped};
+pub(crate) use values::values_file;
 #[cfg(feature = "network")]
 pub(crate) use {chart::version_in_archive, program::Program};
 

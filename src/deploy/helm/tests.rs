@@ -206,6 +206,14 @@ fn a_parameter_is_set_within_the_layers_before_it() {
 }
 
 #[test]
+fn a_backslash_in_a_parameter_escapes_the_next_character() {
+    let written = |text| Value::string(text, layer("").origin().clone());
+    assert_eq!(json(&typed(&written(r"a\,b\.c\\d"))), r"a,b.c\d");
+    assert_eq!(json(&typed(&written(r"{a\,b,-09}"))), serde_json::json!(["a,b", -9]));
+    assert_eq!(json(&untyped(&written("{1,b}"))), serde_json::json!(["1", "b"]));
+}
+
+#[test]
 fn a_faulty_dependency_is_named_on_its_line() {
     let part = "//- part/Chart.yaml\n{apiVersion: v2, name: part, version: 1.0.0}\n";
     for (entry, wanted) in [

@@ -11,9 +11,8 @@ use crate::schema::syntax_finding;
 use crate::source::Reader;
 use crate::wording::quote;
 
-/// Helm's own limits on the path of a `--set`.
-const HIGHEST_INDEX: usize = 65_536;
-const MOST_STEPS: usize = 60;
+/// Aliases multiply: each level of them could double the work.
+const MOST_INSTALLED: usize = 1000;
 
 pub(super) fn empty(at: &Origin) -> Value {
     Value::mapping(Vec::new(), at.clone())
@@ -110,7 +109,6 @@ fn coalesce_into<'a>(
         let mut own = mapping_at(&values, subchart.key);
         own.set("global", overlaid(&mapping_at(&own, "global"), &mapping_at(&values, "global"), Null::Stays));
         let (mut with_it, earlier) = (values.clone(), installed.len());
-        // Aliases multiply: each level of them could double the work.
         if earlier < MOST_INSTALLED {
             let seen = coalesce_into(&subchart, &own, tags, installed);
             match with_it.get_mut(subchart.key) {
@@ -128,75 +126,10 @@ fn coalesce_into<'a>(
     values
 }
 
-const MOST_INSTALLED: usize = 1000;
-
 /// The first condition that is a boolean decides. Without one, any tag that is on does.
 fn is_enabled(dependency: &Value, values: &Value, tags: Option<&Value>) -> bool {
     let mut conditions = dependency.str_at("condition").unwrap_or_default().split(',');
     let by_condition = conditions.find_map(|path| values.find(&Vec::from_iter(path.trim().split('.')))?.as_bool());
     let own_tags = dependency.get("tags").into_iter().flat_map(Value::items);
     by_condition.or_else(|| own_tags.filter_map(|tag| tags?.get(tag.text())?.as_bool()).max()).unwrap_or(true)
-}
-
-/// What `--set` makes of a string: a boolean, null, an integer or a list in braces if it looks like one.
-pub(crate) fn typed(written: &Value) -> Value {
-    let scalar = |text: &str| {
-        let (lower, origin) = (text.to_ascii_lowercase(), written.origin().clone());
-        let is_integer = text == "0" || (!text.starts_with('0') && text.parse::<i64>().is_ok());
-        let is_plain = is_integer || matches!(&*lower, "true" | "false" | "null");
-        if is_plain { Value::plain(&lower, origin) } else { Value::string(text, origin) }
-    };
-    match written.as_str().map(|text| (text, text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')))) {
-        Some((_, Some(items))) => Value::list(items.split(',').map(scalar).collect(), written.origin().clone()),
-        Some((text, None)) => scalar(text),
-        None => written.clone(),
-    }
-}
-
-/// Sets a path such as `a.b[0].c`, as `--set` does: on top of all the layers so far, within their lists.
-pub(crate) fn set_value(path: &str, value: Value, layers: &mut Vec<Value>) {
-    let all = with_value(merged(layers), &steps(path), value);
-    *layers = vec![all];
-}
-
-enum Step {
-    Key(String),
-    Index(usize),
-}
-
-fn steps(path: &str) -> Vec<Step> {
-    let (mut steps, mut key, mut characters) = (Vec::new(), String::new(), path.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => key.extend(characters.next()),
-            '.' | '[' if !key.is_empty() => steps.push(Step::Key(std::mem::take(&mut key))),
-            '.' | '[' => {}
-            ']' => {
-                steps.extend(std::mem::take(&mut key).parse().ok().filter(|&at| at <= HIGHEST_INDEX).map(Step::Index))
-            }
-            other => key.push(other),
-        }
-    }
-    steps.extend(Some(key).filter(|key| !key.is_empty()).map(Step::Key));
-    steps.truncate(MOST_STEPS);
-    steps
-}
-
-fn with_value(earlier: Option<Value>, steps: &[Step], value: Value) -> Value {
-    let origin = value.origin().clone();
-    match steps.split_first() {
-        None => value,
-        Some((Step::Key(key), rest)) => {
-            let mut mapping = earlier.filter(|it| it.kind() == ValueKind::Object).unwrap_or_else(|| empty(&origin));
-            let inner = with_value(mapping.get(key).cloned(), rest, value);
-            mapping.set(key, inner);
-            mapping
-        }
-        Some((&Step::Index(at), rest)) => {
-            let mut items = earlier.map_or_else(Vec::new, |list| list.items().to_vec());
-            items.resize(items.len().max(at + 1), Value::plain("null", origin.clone()));
-            items[at] = with_value(Some(items[at].clone()), rest, value);
-            Value::list(items, origin)
-        }
-    }
 }
