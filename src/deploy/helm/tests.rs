@@ -195,6 +195,24 @@ fn values_reach_the_subcharts_that_are_on() {
 }
 
 #[test]
+fn a_chart_sees_the_defaults_that_it_imports() {
+    let chart = loaded(
+        "dependencies:
+- {name: part, repository: file://../part, import-values: [data, {child: deep, parent: got.here}, {child: size, parent: s}]}
+//- web/values.yaml\n{part: {deep: {c: parent}}, got: {here: {a: own}}}
+//- part/Chart.yaml\n{apiVersion: v2, name: part, version: 1.0.0}
+//- part/values.yaml\n{size: 1, deep: {a: part, b: part}, exports: {data: {kept: 1, dropped: 2}}}",
+    )
+    .unwrap();
+    let mut values = values::coalesce(&chart, &layer("{dropped: null, part: {deep: {b: given}}}")).0;
+    values.remove("part");
+    assert_eq!(
+        json(&values),
+        serde_json::json!({"kept": 1, "got": {"here": {"a": "own", "b": "part", "c": "parent"}}})
+    );
+}
+
+#[test]
 fn a_parameter_is_set_within_the_layers_before_it() {
     let mut layers = vec![layer("a: [{b: 1, c: 2}]"), layer("d: 3")];
     for (path, text) in [("a[0].b", "007"), ("a[2]", "TRUE"), (r"e\.f.g", "{1,x}")] {

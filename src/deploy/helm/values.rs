@@ -13,6 +13,9 @@ use crate::wording::quote;
 
 /// Aliases multiply: each level of them could double the work.
 const MOST_INSTALLED: usize = 1000;
+/// Each import copies a level of the values, and nests one more for each key of its path.
+const MOST_IMPORTS: usize = 200;
+const DEEPEST_IMPORT: usize = 60;
 
 pub(super) fn empty(at: &Origin) -> Value {
     Value::mapping(Vec::new(), at.clone())
@@ -97,7 +100,7 @@ fn coalesce_into<'a>(
     tags: Option<&Value>,
     installed: &mut Vec<Installed<'a>>,
 ) -> Value {
-    let mut values = overlaid(&chart.defaults, given, Null::Deletes);
+    let (mut values, mut imported) = (overlaid(&chart.defaults, given, Null::Deletes), Vec::new());
     for subchart in chart.subcharts() {
         let mapping_at = |parent: &Value, key| {
             parent
@@ -118,18 +121,44 @@ fn coalesce_into<'a>(
         }
         if subchart.entry.is_none_or(|entry| is_enabled(entry, &with_it, tags)) {
             values = with_it;
+            imported.extend(imports(&subchart, &chart.defaults));
         } else {
             installed.truncate(earlier);
         }
     }
+    // The chart's own values win over an import, and an earlier import over a later one.
+    let values = imported.iter().fold(values, |values, import| overlaid(import, &values, Null::Deletes));
     installed.push(Installed { key, chart, values: values.clone() });
     values
+}
+
+/// The defaults that a dependency's `import-values` lend to its parent, each as a layer of the parent's values.
+fn imports(subchart: &Subchart<'_>, parent_defaults: &Value) -> Vec<Value> {
+    let Some(listed) = subchart.entry.and_then(|entry| entry.get("import-values")) else { return Vec::new() };
+    let own = &subchart.chart.defaults;
+    let defaults = parent_defaults.get(subchart.key).map_or(own.clone(), |over| overlaid(own, over, Null::Deletes));
+    let import = |item: &Value| {
+        let (found, parent) = match item.as_str() {
+            Some(name) => (at_path(defaults.get("exports")?, name)?, "."),
+            None => (at_path(&defaults, item.str_at("child")?)?, item.str_at("parent")?),
+        };
+        let within = |inner: Value, key| {
+            Value::mapping(vec![(Value::string(key, item.origin().clone()), inner)], item.origin().clone())
+        };
+        let keys = parent.rsplit('.').filter(|key| !key.is_empty()).take(DEEPEST_IMPORT);
+        (found.kind() == ValueKind::Object).then(|| keys.fold(found.clone(), within))
+    };
+    listed.items().iter().take(MOST_IMPORTS).filter_map(import).collect()
+}
+
+fn at_path<'v>(values: &'v Value, dotted: &str) -> Option<&'v Value> {
+    dotted.split('.').try_fold(values, Value::get)
 }
 
 /// The first condition that is a boolean decides. Without one, any tag that is on does.
 fn is_enabled(dependency: &Value, values: &Value, tags: Option<&Value>) -> bool {
     let mut conditions = dependency.str_at("condition").unwrap_or_default().split(',');
-    let by_condition = conditions.find_map(|path| values.find(&Vec::from_iter(path.trim().split('.')))?.as_bool());
+    let by_condition = conditions.find_map(|path| at_path(values, path.trim())?.as_bool());
     let own_tags = dependency.get("tags").into_iter().flat_map(Value::items);
     by_condition.or_else(|| own_tags.filter_map(|tag| tags?.get(tag.text())?.as_bool()).max()).unwrap_or(true)
 }
