@@ -1,9 +1,9 @@
 //! A source that Helm renders, with the values of its `helm` options.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::application::Application;
-use super::{repository_of, sources_of};
+use super::{has_build_variable, repository_of, sources_of};
 use crate::deploy::helm::{self, Chart, Release, RemoteChart};
 use crate::deploy::object::{
     is_true_at, items_at, name_of, origin_of_name, parse_embedded, scalar_at, settled, text_at,
@@ -66,19 +66,19 @@ impl Application<'_> {
         Ok(())
     }
 
-    /// A file beside the chart, or `$name/path` in the source with that `ref`. `None` if it is somewhere else.
-    fn find_file(&self, written: &Value, home: Home<'_>) -> Result<Option<std::path::PathBuf>, Rendering> {
-        let lent = written.text().strip_prefix('$').and_then(|rest| rest.split_once('/')).and_then(|(name, path)| {
+    /// A file beside the chart, or `$name/path` in the source with that `ref`. `None` if we cannot tell which.
+    fn find_file(&self, written: &Value, home: Home<'_>) -> Result<Option<PathBuf>, Rendering> {
+        let text = written.text();
+        let lent = text.strip_prefix('$').and_then(|rest| rest.split_once('/')).and_then(|(name, path)| {
             Some((sources_of(self.object).iter().find(|other| other.str_at("ref") == Some(name))?, path))
         });
         match (lent, home) {
-            _ if written.text().contains("://") || written.text().contains('*') => Ok(None),
+            _ if text.contains("://") || text.contains(['*', '?', '[']) || has_build_variable(text) => Ok(None),
             (Some((other, path)), _) => {
                 let path = Value::scalar(written.kind(), written.style(), path, written.origin().clone());
                 let repository = repository_of(other, "targetRevision");
                 Ok(Some(Checkout::with_path(self.context, self.reader, &repository, &path)?.1))
             }
-            _ if written.text().contains("$ARGOCD_") => Ok(None),
             (None, Some((checkout, folder))) => checkout.find(self.reader, folder, written).map(Some),
             (None, None) => Ok(None),
         }
@@ -94,8 +94,7 @@ impl Application<'_> {
             set(
                 parameter,
                 match is_true_at(parameter, &["forceString"]) {
-                    // Argo CD fills in its own variables, such as `$ARGOCD_APP_REVISION`.
-                    _ if value.text().contains("ARGOCD_") => Value::unknown(value.text(), value.origin().clone()),
+                    _ if has_build_variable(value.text()) => Value::unknown(value.text(), value.origin().clone()),
                     true => helm::untyped(value),
                     false => helm::typed(value),
                 },

@@ -40,6 +40,29 @@ pub(super) fn sources_of(application: &Value) -> &[Value] {
     }
 }
 
+/// Whether `text` names a variable that Argo CD fills in, such as `$ARGOCD_APP_NAME` or `${KUBE_VERSION}`.
+fn has_build_variable(text: &str) -> bool {
+    let mut names = text.split('$').skip(1).map(|rest| rest.strip_prefix('{').unwrap_or(rest));
+    names.any(|name| ["ARGOCD_", "KUBE_VERSION", "KUBE_API_VERSIONS"].iter().any(|start| name.starts_with(start)))
+}
+
+/// `value` with each string unknown for which `is_open` holds. `None` if there is none.
+fn with_unknown_strings(value: &Value, is_open: fn(&str) -> bool) -> Option<Value> {
+    let hidden = |scalar: &Value| {
+        let text = scalar.as_str().filter(|text| is_open(text))?;
+        Some(Value::unknown(text, scalar.origin().clone()))
+    };
+    value.with_scalars(&|_| None, &hidden)
+}
+
+fn hide_strings(objects: &mut [Value], is_open: fn(&str) -> bool) {
+    for object in objects {
+        if let Some(changed) = with_unknown_strings(object, is_open) {
+            *object = changed;
+        }
+    }
+}
+
 /// The repository of a source or of a git generator.
 fn repository_of(written: &Value, revision_key: &str) -> Source {
     let url = scalar_at(written, &["repoURL"]);

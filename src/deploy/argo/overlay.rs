@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use super::{has_build_variable, hide_strings, slashed, with_unknown_strings};
 use crate::deploy::amendment::Amendment;
 use crate::deploy::context::Context;
 use crate::deploy::object::{has_unknown, is_true_at, items_at, pairs_at};
 use crate::deploy::{Rendering, kustomize};
 use crate::document::Value;
 use crate::source::Reader;
-use crate::values::Filling;
 
 pub(super) fn render(
     context: &Context<'_>,
@@ -18,11 +18,8 @@ pub(super) fn render(
 ) -> Result<Rendering, Rendering> {
     let Some(options) = source.get("kustomize") else { return Ok(context.build(reader, folder)) };
     if has_unknown(options) {
-        return Err(Rendering::unchecked(
-            super::slashed(folder, reader.repository().root()),
-            UNKNOWN,
-            options.origin(),
-        ));
+        let name = slashed(folder, reader.repository().root());
+        return Err(Rendering::unchecked(name, "options that are filled in later", options.origin()));
     }
     let mut amendment = Amendment::new(kustomize::read(reader, folder).map_err(Rendering::failed)?);
     for key in ["namePrefix", "nameSuffix", "namespace"] {
@@ -40,13 +37,11 @@ pub(super) fn render(
     amendment.add_components_and_patches(reader, folder, options);
     let mut rendering = context.build_with(reader, folder, &amendment.kustomization);
     // Argo CD fills its own variables, such as `${ARGOCD_APP_NAME}`, into labels and images.
-    if options.origin().source().text().contains("${ARGOCD_") {
-        Filling { placeholders: true, ..Filling::default() }.fill(&mut rendering.objects, &mut rendering.findings);
+    if with_unknown_strings(options, has_build_variable).is_some() {
+        hide_strings(&mut rendering.objects, has_build_variable);
     }
     Ok(rendering)
 }
-
-const UNKNOWN: &str = "options that are filled in later";
 
 fn add_labels(amendment: &mut Amendment, options: &Value) {
     let Some(labels) = options.get("commonLabels").filter(|labels| !labels.pairs().is_empty()) else { return };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::sources_of;
+use super::{hide_strings, sources_of};
 use crate::deploy::object::{scalar_at, settled};
 use crate::document::{Value, ValueKind};
 use crate::source::Reader;
@@ -21,14 +21,7 @@ pub(in crate::deploy) fn folders(reader: &Reader<'_>, application: &Value) -> Ve
 
 /// Makes unknown each `$NAME`, which envsubst fills in, and each `<path:…>` or `<name>`, which a vault does.
 pub(in crate::deploy) fn hide_placeholders(objects: &mut [Value]) {
-    let hidden = |scalar: &Value| {
-        let text = scalar.as_str()?;
-        let is_open = text.contains('$') || text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
-        is_open.then(|| Value::unknown(text, scalar.origin().clone()))
-    };
-    for object in objects {
-        if let Some(changed) = object.with_scalars(&|_| None, &hidden) {
-            *object = changed;
-        }
-    }
+    hide_strings(objects, |text| {
+        text.contains('$') || text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'))
+    });
 }

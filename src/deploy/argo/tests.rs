@@ -51,6 +51,17 @@ fn kustomize_options_edit_the_kustomization() {
 }
 
 #[test]
+fn only_what_holds_a_variable_of_argo_cd_is_unknown() {
+    let files = format!(
+        "//- apps/kustomization.yaml\nresources: [v.yaml]\n//- apps/v.yaml\n{}\n",
+        config_map("v", "a: '${A}'")
+    );
+    let fixture = web("kustomize: {commonLabels: {a: $ARGOCD_APP_NAME, b: '${KUBE_VERSION}'}}", &files);
+    let fields = ["metadata.labels.a", "metadata.labels.b", "data.a"];
+    assert_eq!(fields.map(|path| fixture.field("v", path)), ["?", "?", "${A}"]);
+}
+
+#[test]
 fn an_application_of_applications_is_followed_into_each_cluster() {
     let child = |name, to| application(name, &format!("destination: {{{to}}}, source: {{{HERE}, path: apps/deep}}"));
     let (near, far) = (child("near", "name: in-cluster"), child("far", "server: 'https://far.example'"));
@@ -98,6 +109,9 @@ fn helm_values_come_from_files_then_inline_then_parameters() {
     assert_eq!(errors("valueFiles: [../stages/prod.yaml], values: 'a: 1'"), [""; 0]);
     assert_eq!(errors("valuesObject: {a: x}, parameters: [{name: a, value: '1'}]"), [""; 0]);
     assert_eq!(errors("valueFiles: [prod.yaml]"), ["error missing-path web.yaml:1"]);
+    for file in ["$lent/stages/$ARGOCD_APP_NAME.yaml", "$KUBE_VERSION.yaml", "prod-?.yaml", "[ab].yaml"] {
+        assert_eq!(errors(&format!("valueFiles: ['{file}']")), [""; 0], "{file}");
+    }
     assert_eq!(errors("valueFiles: [prod.yaml], ignoreMissingValueFiles: true"), [""; 0]);
 }
 
