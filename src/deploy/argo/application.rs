@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::{chart, directory, overlay, plugin, repository_of, sources_of};
 use crate::deploy::context::Context;
+use crate::deploy::helm::Chart;
 use crate::deploy::object::{
     group_of, is_true_at, items_at, kind_of, merge_into, name_of, namespace_of, objects_in, origin_of_name, scalar_at,
     settled, text_at, title_of,
@@ -53,6 +54,17 @@ fn identity(object: &Value) -> (&str, &str, Option<&str>, &str) {
     (group_of(object), kind_of(object), namespace_of(object), name_of(object))
 }
 
+/// Argo CD drops options that are all empty, so they choose no tool.
+fn says_something(options: &Value) -> bool {
+    match options.kind() {
+        ValueKind::Null => false,
+        ValueKind::Unknown => true,
+        ValueKind::Array => !options.items().is_empty(),
+        ValueKind::Object => options.pairs().iter().any(|(_, option)| says_something(option)),
+        _ => !options.text().is_empty() && options.as_bool() != Some(false),
+    }
+}
+
 impl Application<'_> {
     pub fn namespace(&self) -> Option<&str> {
         scalar_at(self.object, &["spec", "destination", "namespace"]).and_then(settled)
@@ -71,19 +83,16 @@ impl Application<'_> {
         let repository = repository_of(source, "targetRevision");
         let (checkout, folder) = Checkout::with_folder(self.context, self.reader, &repository, path)?;
         let source = &self.with_overrides(source, &folder);
-        let has = |tool| source.get(tool).is_some_and(|options| options.kind() != ValueKind::Null);
         let is_chart = self.reader.kind(&folder.join("Chart.yaml")).is_some();
         let is_overlay = kustomize::file_in(self.reader, &folder).is_some();
-        match () {
-            // Argo CD drops options that are all empty, so they choose no tool.
-            _ if directory::has_options(source) => Ok(directory::render(self.reader, &folder, source)),
-            _ if is_overlay && !(is_chart && (has("helm") || !has("kustomize"))) => {
-                overlay::render(self.context, self.reader, &folder, source)
-            }
-            _ if is_chart => {
-                self.chart(source, crate::deploy::helm::Chart::Folder(folder.clone()), Some((&checkout, &folder)))
-            }
-            _ => Ok(directory::render(self.reader, &folder, source)),
+        // A folder that is both is an overlay, unless the source has options for Helm.
+        let prefers_helm = !is_overlay || source.get("helm").is_some_and(says_something);
+        if directory::has_options(source) || !(is_chart || is_overlay) {
+            Ok(directory::render(self.reader, &folder, source))
+        } else if is_chart && prefers_helm {
+            self.chart(source, Chart::Folder(folder.clone()), Some((&checkout, &folder)))
+        } else {
+            overlay::render(self.context, self.reader, &folder, source)
         }
     }
 

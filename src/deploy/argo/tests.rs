@@ -41,6 +41,16 @@ fn a_directory_cannot_apply_a_kustomization() {
 }
 
 #[test]
+fn a_folder_that_is_a_chart_too_is_an_overlay_unless_helm_has_options() {
+    let files = "//- apps/kustomization.yaml\nresources: [a.yaml]\n//- apps/Chart.yaml\n{apiVersion: v2, name: a, version: 1.0.0}\n";
+    for (options, expected) in [("", "a"), ("helm: {valueFiles: []}", "a"), ("helm: {releaseName: b}", "")] {
+        let fixture = web(options, files);
+        let application = fixture.deployment.targets.iter().find(|it| it.name == "Application web").unwrap();
+        assert_eq!(application.rendering.objects.iter().map(name_of).collect::<String>(), expected, "{options}");
+    }
+}
+
+#[test]
 fn kustomize_options_edit_the_kustomization() {
     let pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, image: nginx}]}}";
     let files = format!("//- apps/kustomization.yaml\nresources: [p.yaml]\n//- apps/p.yaml\n{pod}\n");
