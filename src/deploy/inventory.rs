@@ -1,10 +1,12 @@
 //! The objects of a cluster that declarations refer to by name.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
-use super::object::{Shared, group_of, has_unknown, items_at, kind_of, name_of, namespace_of, text_at};
+use super::object::{Declaration, Shared, group_of, has_unknown, items_at, kind_of, name_of, namespace_of, text_at};
 use crate::document::Value;
 
 /// Names an object. An empty namespace is one that the repository does not tell.
@@ -89,6 +91,15 @@ impl Inventory {
 
     pub fn names_of<'a>(&'a self, kind: &str) -> impl Iterator<Item = &'a str> {
         self.by_name.values().flatten().filter(move |(own, _)| own.kind == kind).map(|(own, _)| own.name.as_str())
+    }
+
+    /// Of all that a look-up can tell, for objects as they are written. Nothing reads more of a declaration than its name.
+    pub fn digest(&self) -> u64 {
+        let digest = |(reference, object): &(Reference, Shared)| {
+            let origin = Declaration::of(object).is_none().then(|| object.origin());
+            FixedState::default().hash_one((reference, origin.map(|it| (it.source().digest(), it.bytes().start))))
+        };
+        self.by_name.values().flatten().map(digest).fold(0, u64::wrapping_add)
     }
 
     /// `None` if no CRD here defines the kind.

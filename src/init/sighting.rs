@@ -60,7 +60,7 @@ pub(super) fn surest_below(top: &Path) -> Option<Sighting> {
     let takes = |file: &OsStr| SIGNS.iter().any(|sign| sign.reads(&file.to_string_lossy()));
     let found = Walk { files: &Disk, excludes: &[], reads_gitignore: true, takes }.below(top);
     let mut sightings = Vec::new();
-    for file in found.into_iter().filter_map(|found| if let Found::File(file) = found { Some(file) } else { None }) {
+    for file in found.into_iter().filter_map(Found::into_file) {
         let mut bytes = Vec::new();
         _ = File::open(&file).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
         let (text, name) = (document::decoded(&bytes), way_to(&file, top).to_string_lossy().replace('\\', "/"));

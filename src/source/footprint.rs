@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Metadata, Repository};
 
@@ -47,6 +47,22 @@ impl Footprint {
 
     pub(super) fn was_current_in(&self, run: u64) -> bool {
         self.current_in.load(Relaxed) >= run
+    }
+
+    /// For each of `all`, whether it has a file that [`files_of`](Self::files_of) gives and that `is_wanted`.
+    pub fn which_read<'a>(all: impl IntoIterator<Item = &'a Self>, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<bool> {
+        let mut known = HashMap::default();
+        all.into_iter().map(|footprint| footprint.reads(is_wanted, &mut known)).collect()
+    }
+
+    fn reads(&self, is_wanted: &dyn Fn(&Path) -> bool, known: &mut HashMap<*const Self, bool>) -> bool {
+        if let Some(&reads) = known.get(&std::ptr::from_ref(self)) {
+            return reads;
+        }
+        let reads = self.looks.iter().any(|look| look.depth == Depth::Content && is_wanted(&look.path))
+            || self.parts.iter().any(|part| part.reads(is_wanted, known));
+        known.insert(self, reads);
+        reads
     }
 
     /// Each file whose content was read or asked for in vain. A file may come more than once.

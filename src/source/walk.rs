@@ -24,6 +24,12 @@ pub(crate) enum Found {
     Failure(String),
 }
 
+impl Found {
+    pub fn into_file(self) -> Option<PathBuf> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Walk<'a> {
     pub files: &'a dyn Files,

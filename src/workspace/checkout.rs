@@ -1,6 +1,5 @@
 //! One repository: its targets, and which of them the named paths stand for.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use crate::deploy::pulled::{FOLDER, Pulled};
 use crate::deploy::{Deployer, Settings, Target};
 use crate::document::FileName;
 use crate::finding::Finding;
-use crate::source::{Files, Footprint, Memo, Reader, Repository, git, normalized};
+use crate::source::{Files, Footprint, Memo, PathSet, Reader, Repository, git, normalized};
 use crate::validator::{Comments, Role, Skip, text_findings};
 
 /// How far a repository reaches.
@@ -101,21 +100,20 @@ impl Checkout {
     pub fn add_targets(&self, plan: &mut Plan<'_>, files: &[PathBuf], named: &[PathBuf]) {
         let (repository, mut deployment) = (&self.repository, self.deployer.discover(&self.repository, files));
         let is_all = named.iter().any(|path| path == repository.root());
-        let named: HashSet<_> = named.iter().map(|path| path.as_os_str()).collect();
-        let is_named = |file: &Path| is_all || file.ancestors().any(|above| named.contains(above.as_os_str()));
+        let named: PathSet<_> = named.iter().collect();
+        let is_named = |file: &Path| is_all || named.covers(file);
         let names = |file: &FileName| repository.path_of(file).is_some_and(|path| is_named(&path));
-        let planned = |target: Target| {
-            let is_reported = is_all
-                || names(&target.declared_at.file)
-                || Footprint::files_of([&*target.footprint]).into_iter().any(is_named);
-            Planned { target, is_reported }
+        let targets = std::mem::take(&mut deployment.targets);
+        let reads_named = Footprint::which_read(targets.iter().map(|target| &*target.footprint), &is_named);
+        let planned = |(target, reads_named): (Target, bool)| Planned {
+            is_reported: is_all || reads_named || names(&target.declared_at.file),
+            target,
         };
-        let targets: Vec<_> = std::mem::take(&mut deployment.targets).into_par_iter().map(planned).collect();
+        let targets: Vec<_> = targets.into_par_iter().zip(reads_named).map(planned).collect();
         let reported = || targets.iter().filter(|planned| planned.is_reported).map(|planned| &planned.target);
 
-        let used: HashSet<&OsStr> =
-            Footprint::files_of(reported().map(|it| &*it.footprint)).into_iter().map(Path::as_os_str).collect();
-        let declaring: HashSet<_> =
+        let used: PathSet<_> = Footprint::files_of(reported().map(|it| &*it.footprint)).into_iter().collect();
+        let declaring: PathSet<_> =
             reported().filter_map(|target| repository.path_of(&target.declared_at.file)).collect();
         let filling = Arc::new(deployment.filling.clone());
         plan.loose.retain_mut(|loose| {
@@ -127,7 +125,7 @@ impl Checkout {
             }
             if !deployment.is_spoken_for(&path) {
                 return true;
-            } else if used.contains(path.as_os_str()) || declaring.contains(&path) {
+            } else if used.contains(&path) || declaring.contains(&path) {
                 log::debug!("{}: checked through the targets that use it", loose.name);
                 return false;
             } else if loose.role == Role::Mixed {

@@ -17,7 +17,7 @@ use crate::finding::{Finding, Region};
 use crate::foreign::OtherTools;
 use crate::load;
 use crate::options::{Options, OptionsError};
-use crate::source::{Excludes, Files, Found, Walk, git, may_hold_manifests, normalized};
+use crate::source::{Excludes, Files, Found, PathSet, Walk, git, may_hold_manifests, normalized};
 use crate::validator::{Comments, Role, Skip, Validator};
 use crate::values::Filling;
 
@@ -202,12 +202,10 @@ impl Planner {
         let mut files: Vec<_> = plan.named.iter().filter(|file| file.starts_with(&extent.root)).cloned().collect();
         let own = files.len();
         if extent.is_whole && !is_all {
-            let seen: HashSet<_> = files.iter().map(|file| file.as_os_str().to_owned()).collect();
-            let others = self
-                .walk(&extent.root)
-                .into_iter()
-                .filter_map(|found| if let Found::File(file) = found { Some(file) } else { None });
-            files.extend(others.filter(|file| !seen.contains(file.as_os_str())));
+            let seen: PathSet<_> = plan.named.iter().collect();
+            files.extend(
+                self.walk(&extent.root).into_iter().filter_map(Found::into_file).filter(|it| !seen.contains(it)),
+            );
         }
         let declares = |file: &PathBuf| {
             self.files.is_file(file)

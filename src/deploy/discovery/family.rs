@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
+use super::growth::Growths;
 use super::job::{Job, Rendered, loose_objects};
 use crate::deploy::context::Context;
 use crate::deploy::inventory::{Inventory, Lookups};
@@ -15,7 +16,7 @@ use crate::deploy::object::{Declaration, name_of, namespace_of, origin_of_name};
 use crate::deploy::{Target, argo, flux};
 use crate::document::{FileName, Position, Value};
 use crate::finding::{Finding, rules};
-use crate::source::{Memo, Reader, Repository};
+use crate::source::{Memo, Reader};
 
 /// Declarations that are rendered by one another.
 const DEEPEST: usize = 32;
@@ -42,6 +43,7 @@ rules! {
 pub(super) struct Renderings {
     targets: Memo<(Job, u64), Option<Rendered>>,
     loose_files: Memo<(PathBuf, u64), Vec<Value>>,
+    pub growths: Growths,
 }
 
 /// A declaration where some target deploys it.
@@ -83,7 +85,8 @@ pub(super) enum Seed<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Follower<'a> {
-    pub repository: &'a Repository,
+    /// Records all that is read on the way.
+    pub reader: &'a Reader<'a>,
     pub context: Context<'a>,
     pub renderings: &'a Renderings,
     pub written: &'a Inventory,
@@ -141,9 +144,9 @@ impl Follower<'_> {
             Seed::Target(job) => self.render(job).into_iter().for_each(|member| attempt.add(member, lookups)),
             Seed::Files { declaring, beside } => {
                 for &file in beside {
-                    let (key, reader) = ((file.to_owned(), self.context_hash), self.repository.reader());
+                    let key = (file.to_owned(), self.context_hash);
                     let read = |reader: &Reader<'_>| loose_objects(reader, file, self.context.loose_filling);
-                    let objects = self.renderings.loose_files.get(&reader, &key, read);
+                    let objects = self.renderings.loose_files.get(self.reader, &key, read);
                     objects.iter().for_each(|object| lookups.cluster.add(object, ""));
                     objects.iter().filter(|_| declaring.contains(&file)).for_each(|it| attempt.declare(it, "", None));
                 }
@@ -174,11 +177,13 @@ impl Follower<'_> {
     }
 
     fn render_with(&self, job: &Job, (api_versions, hash): (&[String], u64)) -> Option<Member> {
-        let (reader, context) = (self.repository.reader(), Context { api_versions, ..self.context });
+        let (reader, context) = (self.reader.repository().reader(), Context { api_versions, ..self.context });
         let rendered =
             self.renderings.targets.get(&reader, &(job.clone(), hash), |reader| job.render(&context, reader));
+        let footprint = reader.finish();
+        self.reader.include(Arc::clone(&footprint));
         let Rendered { target, folder, inputs } = Option::as_ref(&rendered)?;
-        let target = Target { footprint: reader.finish(), ..target.clone() };
+        let target = Target { footprint, ..target.clone() };
         Some(Member {
             target,
             declared: None,

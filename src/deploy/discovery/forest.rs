@@ -1,19 +1,20 @@
 //! Following each root in its turn, and keeping those that no other deploys.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::family::{Follower, Member};
+use super::family::Follower;
+use super::growth::Growth;
 use super::roots::{Root, Start, Turn};
 use super::survey::Survey;
-use super::tree::Tree;
+use super::tree::{Allowances, Tree};
 use super::unused::Listed;
-use crate::deploy::{Target, argo, flux};
-use crate::document::Value;
+use crate::deploy::Target;
+use crate::source::{PathMap, PathSet};
 
 /// What people call a folder of things that they no longer deploy.
 const RETIRED: [&str; 5] = ["archive", "archived", "archives", "deprecated", "disabled"];
@@ -21,13 +22,33 @@ const RETIRED: [&str; 5] = ["archive", "archived", "archives", "deprecated", "di
 #[derive(Default)]
 pub(super) struct Forest<'a> {
     trees: Vec<Tree<'a>>,
-    /// How many trees read each file. A `Path` is slow to hash.
-    readers: HashMap<OsString, usize>,
-    starts: HashSet<&'a Path>,
+    readers: Readers,
+    starts: PathSet<&'a Path>,
     /// Those that Argo CD hands to a plugin.
-    plugin_folders: HashSet<PathBuf>,
+    plugin_folders: PathSet<PathBuf>,
     /// An object of Flux gets to a cluster through Kustomizations here, which may complete it.
     pub patches_flux_objects: bool,
+}
+
+/// How many trees read each file.
+#[derive(Debug, Default)]
+pub(super) struct Readers(PathMap<PathBuf, usize>);
+
+impl Readers {
+    pub fn of(&self, file: &Path) -> usize {
+        self.0.get(file).copied().unwrap_or(0)
+    }
+
+    pub fn add(&mut self, file: &Path) {
+        match self.0.get_mut(file) {
+            Some(count) => *count += 1,
+            None => _ = self.0.insert(file.to_owned(), 1),
+        }
+    }
+
+    fn remove(&mut self, file: &Path) {
+        self.0.get_mut(file).into_iter().for_each(|count| *count -= 1);
+    }
 }
 
 impl<'a> Forest<'a> {
@@ -37,48 +58,34 @@ impl<'a> Forest<'a> {
         roots: BTreeMap<Turn, Vec<Root<'a>>>,
         listed: &Listed<'_>,
     ) -> Self {
-        let (mut forest, reader) = (Self::default(), follower.repository.reader());
+        let (mut forest, top) = (Self::default(), follower.reader.repository().root());
         for (turn, mut roots) in roots {
             let is_patch =
                 |file: &Path| turn == Turn::Manifests && !listed.paths.contains(file) && listed.is_patch(file);
             roots.retain_mut(|root| root.retain(|file| forest.deploys(file) || is_patch(file)));
             // A root in the folder of a Flux Kustomization was left out by it.
-            let flux_folders: HashSet<_> = forest.members().filter_map(|member| member.folder.as_deref()).collect();
-            let is_off =
-                |folder: &Path| flux_folders.contains(folder) || is_retired(folder, follower.repository.root());
-            let grow = |root: &Root<'a>| Tree::grow(follower, survey, root, root.folder.ancestors().any(is_off));
+            let members = forest.growths().flat_map(|growth| &growth.members);
+            let flux_folders: PathSet<_> = members.filter_map(|member| member.folder.as_deref()).collect();
+            let is_off = |folder: &Path| flux_folders.covers(folder) || is_retired(folder, top);
+            let grow = |root: &Root<'a>| Tree::grow(follower, survey, root, is_off(root.folder));
             let trees: Vec<_> = roots.par_iter().flat_map(grow).collect();
             for tree in trees {
-                let has_started = turn == Turn::Bootstrap && !tree.family.members.is_empty();
+                let has_started = turn == Turn::Bootstrap && !tree.growth.members.is_empty();
                 if has_started && let Start::Files(files) = &tree.root.start {
-                    forest.starts.extend(files);
+                    forest.starts.extend(files.iter().copied());
                 }
-                forest.add(tree);
+                tree.growth.files.iter().for_each(|file| forest.readers.add(file));
+                forest.trees.push(tree);
             }
         }
         forest.drop_deployed_roots();
-        forest.plugin_folders = forest.declared().flat_map(|it| argo::plugin_folders(&reader, it)).collect();
-        forest.patches_flux_objects =
-            forest.trees.iter().any(|tree| tree.deploys_itself) || forest.declared().any(flux::patches_flux_objects);
+        forest.plugin_folders = forest.growths().flat_map(|growth| growth.plugin_folders.iter().cloned()).collect();
+        forest.patches_flux_objects = forest.trees.iter().any(|tree| tree.growth.patches_flux_objects);
         forest
     }
 
-    fn declared(&self) -> impl Iterator<Item = &Value> {
-        self.members().filter_map(|member| Some(&member.declared.as_ref()?.object))
-    }
-
-    fn members(&self) -> impl Iterator<Item = &Member> {
-        self.trees.iter().flat_map(|tree| &tree.family.members)
-    }
-
-    fn add(&mut self, tree: Tree<'a>) {
-        for file in &tree.files {
-            match self.readers.get_mut(file.as_os_str()) {
-                Some(count) => *count += 1,
-                None => _ = self.readers.insert(file.into(), 1),
-            }
-        }
-        self.trees.push(tree);
+    fn growths(&self) -> impl Iterator<Item = &Growth> {
+        self.trees.iter().map(|tree| Arc::as_ref(&tree.growth))
     }
 
     /// Roots of one turn are followed side by side, and one may turn out to deploy another.
@@ -89,20 +96,18 @@ impl<'a> Forest<'a> {
         let readers = &mut self.readers;
         self.trees.retain_mut(|tree| {
             let mut sets = sets_of_chart.get_mut(tree.root.folder).filter(|_| matches!(tree.root.start, Start::Chart));
-            let own = |file: &Path| sets.as_deref().copied().unwrap_or(tree.files.contains(file).into());
-            let is_root =
-                tree.root.retain(|file| readers.get(file.as_os_str()).is_some_and(|&count| count > own(file)));
+            let own = |file: &Path| sets.as_deref().copied().unwrap_or(tree.growth.files.contains(file).into());
+            let is_root = tree.root.retain(|file| readers.of(file) > own(file));
             if !is_root {
-                tree.files.iter().for_each(|file| _ = readers.get_mut(file.as_os_str()).map(|count| *count -= 1));
+                tree.growth.files.iter().for_each(|file| readers.remove(file));
                 sets.iter_mut().for_each(|sets| **sets -= 1);
             }
             is_root
         });
-        readers.retain(|_, count| *count > 0);
     }
 
     pub fn deploys(&self, file: &Path) -> bool {
-        self.readers.contains_key(file.as_os_str())
+        self.readers.of(file) > 0
     }
 
     /// Whether `file` is applied by hand, to start what the rest of a cluster follows from.
@@ -111,24 +116,21 @@ impl<'a> Forest<'a> {
     }
 
     pub fn is_for_plugin(&self, path: &Path) -> bool {
-        !self.plugin_folders.is_empty() && path.ancestors().any(|folder| self.plugin_folders.contains(folder))
+        self.plugin_folders.covers(path)
     }
 
     /// The targets, and the files that they read.
-    pub fn finish(mut self, follower: Follower<'_>) -> (Vec<Target>, Vec<PathBuf>) {
-        let (mut trees, mut targets) = (std::mem::take(&mut self.trees), Vec::new());
-        trees
-            .par_iter_mut()
-            .for_each(|tree| tree.check_references(follower.written, follower.context.settings.version));
-        trees.iter_mut().filter(|tree| self.is_for_plugin(tree.root.folder)).for_each(Tree::allow_for_plugin);
-        trees.iter_mut().filter(|_| self.patches_flux_objects).for_each(Tree::allow_for_patches);
-        trees.par_iter_mut().for_each(|tree| tree.add_inputs(follower.repository));
-        trees.into_iter().for_each(|tree| tree.append_to(&mut targets));
-        (targets, self.readers.into_keys().map(PathBuf::from).collect())
+    pub fn finish(mut self) -> (Vec<Target>, Readers) {
+        let mut targets = Vec::with_capacity(self.growths().map(|growth| growth.members.len()).sum());
+        for tree in std::mem::take(&mut self.trees) {
+            let for_plugin = self.is_for_plugin(tree.root.folder);
+            tree.append_to(&mut targets, Allowances { for_plugin, for_patches: self.patches_flux_objects });
+        }
+        (targets, self.readers)
     }
 }
 
 fn is_retired(folder: &Path, top: &Path) -> bool {
-    let name = folder.file_name().filter(|_| !top.starts_with(folder)).unwrap_or_default().to_string_lossy();
-    RETIRED.contains(&name.trim_matches(['.', '_']))
+    let mut names = folder.strip_prefix(top).into_iter().flatten();
+    names.any(|name| RETIRED.contains(&name.to_string_lossy().trim_matches(['.', '_'])))
 }

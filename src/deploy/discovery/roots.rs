@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::survey::{Survey, written_folders};
 use crate::deploy::object::Declaration;
 use crate::document::Value;
-use crate::source::Reader;
+use crate::source::{PathSet, Reader};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) enum Start<'a> {
     /// A kustomization that no other lists, by its file.
     Overlay(PathBuf),
@@ -20,7 +20,7 @@ pub(super) enum Start<'a> {
     Files(Vec<&'a Path>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct Root<'a> {
     pub folder: &'a Path,
     pub start: Start<'a>,
@@ -58,30 +58,32 @@ impl<'a> Survey<'a> {
     /// `is_listed` tells the files that are no roots.
     pub fn roots(&self, reader: &Reader<'_>, is_listed: impl Fn(&Path) -> bool) -> BTreeMap<Turn, Vec<Root<'a>>> {
         let folders_of = |object: &Value| written_folders(reader, object);
-        let deployed: HashSet<_> = self.objects().flat_map(folders_of).collect();
+        let deployed: PathSet<_> = self.leading().flat_map(folders_of).collect();
         let turn_of = |folder: &Path, files: &[&Path]| {
-            let objects = files.iter().filter_map(|file| self.declaring.get(file)).flat_map(|written| &written.objects);
-            let mut own = objects.filter(|object| leads_further(object)).peekable();
+            let written = files.iter().filter_map(|file| self.declaring.get(file));
+            let mut own = written.flat_map(|written| &written.leading).peekable();
             if own.peek().is_none() {
                 return Turn::Manifests;
             }
-            let is_named = folder.ancestors().any(|above| deployed.contains(above));
             let names_itself = own.flat_map(folders_of).any(|own| folder.starts_with(own));
-            if is_named && !names_itself { Turn::Declaring } else { Turn::Bootstrap }
+            if deployed.covers(folder) && !names_itself { Turn::Declaring } else { Turn::Bootstrap }
         };
 
         let mut roots: BTreeMap<Turn, Vec<Root<'a>>> = BTreeMap::new();
         let mut add = |turn, folder, start| {
             roots.entry(turn).or_default().push(Root { folder, start, declares: turn <= Turn::Declaring })
         };
-        for folder in self.top_overlays() {
-            let reached: Vec<_> = self.reached_from([folder], |_| true).into_iter().collect();
-            let start = Start::Overlay(self.overlays[folder].file.clone());
-            add(turn_of(folder, &reached), folder, start);
+        let turn_of_overlay = |folder: &'a Path| {
+            let reached: Vec<_> = self.reached_from([folder], |_| true).iter().copied().collect();
+            Some((turn_of(folder, &reached), folder, Start::Overlay(self.overlays.get(folder)?.file.clone())))
+        };
+        for (turn, folder, start) in self.top_overlays().into_par_iter().filter_map(turn_of_overlay).collect::<Vec<_>>()
+        {
+            add(turn, folder, start);
         }
         let mut loose: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
-        for (file, written) in &self.declaring {
-            if written.objects.iter().any(|object| Declaration::of(object).is_some()) && !is_listed(file) {
+        for (file, written) in self.declaring.iter() {
+            if !is_listed(file) && written.objects.iter().any(|object| Declaration::of(object).is_some()) {
                 loose.entry(file.parent().unwrap_or(file)).or_default().push(file);
             }
         }
@@ -90,7 +92,7 @@ impl<'a> Survey<'a> {
             add(turn_of(folder, &files), folder, Start::Files(files));
         }
         let subcharts = self.subcharts(reader);
-        for (&folder, &declares) in self.charts.iter().filter(|(folder, _)| !subcharts.contains(**folder)) {
+        for (&folder, &declares) in self.charts.iter().filter(|(folder, _)| !subcharts.contains(folder)) {
             add(if declares { Turn::Declaring } else { Turn::Chart }, folder, Start::Chart);
         }
         roots.values_mut().for_each(|roots| roots.sort_by_key(|root| root.folder));
@@ -99,16 +101,17 @@ impl<'a> Survey<'a> {
 
     /// Those that no overlay uses, itself or through components, and one of each circle that nothing else leads to.
     fn top_overlays(&self) -> Vec<&'a Path> {
-        let mut overlays: Vec<_> =
+        let overlays: Vec<_> =
             self.overlays.iter().filter(|(_, it)| !it.is_component).map(|(&folder, _)| folder).collect();
-        overlays.sort_unstable();
         let used = self.reached_from(overlays.iter().copied(), |_| true);
-        let (mut tops, rest): (Vec<_>, Vec<_>) = overlays.into_iter().partition(|folder| !used.contains(folder));
+        let (mut tops, mut rest): (Vec<_>, Vec<_>) = overlays.into_iter().partition(|folder| !used.contains(folder));
         let mut reached = self.reached_from(tops.iter().copied(), |_| true);
+        rest.retain(|folder| !reached.contains(folder));
+        rest.sort_unstable();
         for folder in rest {
             if !reached.contains(folder) {
                 let more = self.reached_from([folder], |path| !reached.contains(path));
-                reached.extend(more);
+                reached.extend(more.iter().copied());
                 tops.push(folder);
             }
         }
@@ -120,17 +123,12 @@ impl<'a> Survey<'a> {
         &'s self,
         folders: impl IntoIterator<Item = &'s Path>,
         is_wanted: impl Fn(&Path) -> bool,
-    ) -> HashSet<&'s Path> {
-        let (mut reached, mut pending) = (HashSet::default(), Vec::from_iter(folders));
+    ) -> PathSet<&'s Path> {
+        let (mut reached, mut pending) = (PathSet::default(), Vec::from_iter(folders));
         while let Some(folder) = pending.pop() {
             let named = self.overlays.get(folder).into_iter().flat_map(|overlay| &overlay.named);
             pending.extend(named.map(PathBuf::as_path).filter(|path| is_wanted(path) && reached.insert(*path)));
         }
         reached
     }
-}
-
-/// A HelmRelease leads only to a chart.
-fn leads_further(object: &Value) -> bool {
-    Declaration::of(object).is_some_and(|declaration| declaration != Declaration::HelmRelease)
 }

@@ -1,9 +1,12 @@
 //! What the files of a repository say as they lie, before anything is rendered.
 
+use std::ffi::OsString;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use memchr::memmem;
 use rayon::prelude::*;
 
@@ -12,7 +15,7 @@ use crate::deploy::object::{Declaration, group_of, objects_in, scalar_at, settle
 use crate::deploy::sources::{Identity, is_below};
 use crate::deploy::{argo, flux, helm, kustomize};
 use crate::document::Value;
-use crate::source::{Memo, Reader, Repository};
+use crate::source::{Memo, PathMap, PathSet, Reader, Repository};
 
 const CHART_FILE: &str = "Chart.yaml";
 
@@ -44,34 +47,40 @@ pub(super) struct Written {
     overlay: Option<Arc<Overlay>>,
     /// Its objects of Flux and Argo CD.
     pub objects: Vec<Value>,
+    /// Those of them that may lead to further declarations. A HelmRelease leads only to a chart.
+    pub leading: Vec<Value>,
     /// It is a chart's template that may render a declaration.
     is_declaring_template: bool,
     substitutes: bool,
     decrypts: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Survey<'a> {
     pub files: &'a [PathBuf],
-    by_folder: HashMap<&'a Path, Vec<&'a Path>>,
+    by_folder: PathMap<&'a Path, Vec<&'a Path>>,
     /// By folder.
-    pub overlays: HashMap<&'a Path, Arc<Overlay>>,
+    pub overlays: PathMap<&'a Path, Arc<Overlay>>,
     /// Each chart's folder, and whether its templates may declare targets.
-    pub charts: HashMap<&'a Path, bool>,
+    pub charts: PathMap<&'a Path, bool>,
     /// The files that have objects of Flux or Argo CD.
-    pub declaring: HashMap<&'a Path, Arc<Written>>,
+    pub declaring: PathMap<&'a Path, Arc<Written>>,
+    /// The objects of Flux among those.
+    pub inventory: Inventory,
     pub substitutes: bool,
     pub decrypts: bool,
+    /// Of all that following a root learns from the survey.
+    pub digest: u64,
 }
 
 impl<'a> Survey<'a> {
-    pub fn take(repository: &Repository, files: &'a [PathBuf], memo: &Memo<(PathBuf, bool), Written>) -> Self {
+    pub fn take(repository: &Repository, files: &'a [PathBuf], memo: &Memo<(OsString, bool), Written>) -> Self {
+        let mut survey = Self { files, ..Self::default() };
         let chart_files = files.iter().filter(|file| file.ends_with(CHART_FILE));
-        let charts = chart_files.filter_map(|file| Some((file.parent()?, false))).collect();
-        let (by_folder, overlays, declaring) = Default::default();
-        let mut survey = Self { files, by_folder, overlays, charts, declaring, substitutes: false, decrypts: false };
+        chart_files.filter_map(|file| file.parent()).for_each(|chart| _ = survey.charts.insert(chart, false));
         let read = |file: &'a PathBuf| {
             let chart = survey.chart_that_owns(file);
-            let key = (file.clone(), chart.is_some());
+            let key = (file.into(), chart.is_some());
             (
                 &**file,
                 chart,
@@ -79,15 +88,23 @@ impl<'a> Survey<'a> {
             )
         };
         for (file, chart, written) in files.par_iter().map(read).collect::<Vec<_>>() {
-            survey.by_folder.entry(file.parent().unwrap_or(file)).or_default().push(file);
+            let folder = file.parent().unwrap_or(file);
+            survey.by_folder.or_default(folder).push(file);
             survey.substitutes |= written.substitutes;
             survey.decrypts |= written.decrypts || file.ends_with(".sops.yaml");
-            survey.overlays.extend(file.parent().zip(written.overlay.clone()));
-            survey.charts.extend(chart.filter(|_| written.is_declaring_template).map(|chart| (chart, true)));
+            if let Some(overlay) = &written.overlay {
+                survey.overlays.insert(folder, Arc::clone(overlay));
+            }
+            if let Some(chart) = chart.filter(|_| written.is_declaring_template) {
+                survey.charts.insert(chart, true);
+            }
+            written.objects.iter().for_each(|object| survey.inventory.add(object, ""));
             if !written.objects.is_empty() {
                 survey.declaring.insert(file, written);
             }
         }
+        let names: Vec<_> = files.iter().map(|file| file.as_os_str()).collect();
+        survey.digest = FixedState::default().hash_one((names, survey.inventory.digest()));
         survey
     }
 
@@ -102,8 +119,7 @@ impl<'a> Survey<'a> {
             return None;
         }
         file.ancestors().find_map(|entry| {
-            let (chart, name) =
-                (entry.parent().filter(|it| self.charts.contains_key(it))?, entry.file_name()?.to_str()?);
+            let (chart, name) = (entry.parent().filter(|it| self.charts.contains(it))?, entry.file_name()?.to_str()?);
             let is_own =
                 if entry == file { name == CHART_FILE || name.contains("values") } else { UNRENDERED.contains(&name) };
             is_own.then_some(chart)
@@ -111,37 +127,43 @@ impl<'a> Survey<'a> {
     }
 
     /// Helm reads every file in a chart's folder, be it a kustomization or, at the top, all of the repository.
-    pub fn deployed_among(&self, mut read: Vec<&Path>, top: &Path, is_by_chart: bool) -> HashSet<PathBuf> {
-        if self.charts.contains_key(top) && read.contains(&&*top.join(CHART_FILE)) {
+    pub fn deployed_among<'f>(
+        &self,
+        mut read: Vec<&'f Path>,
+        top: &Path,
+        is_by_chart: bool,
+    ) -> impl Iterator<Item = PathBuf> + use<'f> {
+        if self.charts.contains(top) && read.contains(&&*top.join(CHART_FILE)) {
             read.retain(|file| self.chart_that_owns(file).is_some() || file.starts_with(top.join("crds")));
         } else if is_by_chart {
             read.retain(|file| !file.file_name().is_some_and(crate::source::is_kustomization_name));
         }
-        read.into_iter().map(Path::to_owned).collect()
+        read.into_iter().map(Path::to_owned)
     }
 
     /// The charts that are part of another one.
-    pub fn subcharts(&self, reader: &Reader<'_>) -> HashSet<PathBuf> {
-        let is_vendored = |chart: &&&Path| {
+    pub fn subcharts(&self, reader: &Reader<'_>) -> PathSet<PathBuf> {
+        let charts = || self.charts.iter().map(|(chart, _)| *chart);
+        let is_vendored = |chart: &&Path| {
             let above = chart.parent().filter(|above| above.ends_with("charts")).and_then(Path::parent);
-            above.is_some_and(|above| self.charts.contains_key(above)) || self.chart_that_owns(chart).is_some()
+            above.is_some_and(|above| self.charts.contains(above)) || self.chart_that_owns(chart).is_some()
         };
-        let vendored = self.charts.keys().filter(is_vendored).map(|chart| chart.to_path_buf());
-        vendored.chain(self.charts.keys().flat_map(|chart| helm::local_dependencies(reader, chart))).collect()
+        let vendored = charts().filter(is_vendored).map(Path::to_owned);
+        vendored.chain(charts().flat_map(|chart| helm::local_dependencies(reader, chart))).collect()
     }
 
+    /// In no order.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
-        self.files.iter().filter_map(|file| self.declaring.get(&**file)).flat_map(|written| &written.objects)
+        self.declaring.iter().flat_map(|(_, written)| &written.objects)
     }
 
-    pub fn inventory(&self) -> Inventory {
-        let mut inventory = Inventory::default();
-        self.objects().for_each(|object| inventory.add(object, ""));
-        inventory
+    /// In no order.
+    pub fn leading(&self) -> impl Iterator<Item = &Value> {
+        self.declaring.iter().flat_map(|(_, written)| &written.leading)
     }
 
     pub fn identity(&self, reader: &Reader<'_>, remotes: &[String]) -> Identity {
-        let paths: HashSet<_> = self.objects().flat_map(written_paths).collect();
+        let paths: HashSet<_> = self.leading().flat_map(written_paths).collect();
         let root = reader.repository().root();
         Identity::new(remotes, paths.into_iter().filter_map(|(name, path)| Some((name, is_below(reader, root, path)?))))
     }
@@ -190,7 +212,9 @@ impl Written {
             })
         });
         objects.retain(is_of_controller);
-        Self { overlay, objects, is_declaring_template: false, substitutes, decrypts }
+        let leads_further = |it: &&Value| Declaration::of(it).is_some_and(|sort| sort != Declaration::HelmRelease);
+        let leading = objects.iter().filter(leads_further).cloned().collect();
+        Self { overlay, objects, leading, is_declaring_template: false, substitutes, decrypts }
     }
 }
 

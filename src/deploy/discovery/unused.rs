@@ -10,7 +10,7 @@ use crate::deploy::object::{kind_of, name_of, objects_in, origin_of_name, pairs_
 use crate::document::Value;
 use crate::finding::{Finding, rules};
 use crate::foreign;
-use crate::source::Reader;
+use crate::source::{PathSet, Reader};
 
 rules! {
     /// A manifest beside a kustomization is listed by some kustomization. Otherwise it is never deployed, and nothing
@@ -26,9 +26,9 @@ rules! {
 pub(super) struct Listed<'a> {
     survey: &'a Survey<'a>,
     reader: &'a Reader<'a>,
-    pub paths: HashSet<&'a Path>,
+    pub paths: PathSet<&'a Path>,
     /// Those that hold a kustomization or a listed file.
-    folders: HashSet<&'a Path>,
+    folders: PathSet<&'a Path>,
     /// The listed objects by name.
     objects: OnceLock<HashMap<String, Vec<Value>>>,
     /// The names of the HelmReleases that name a chart.
@@ -37,10 +37,10 @@ pub(super) struct Listed<'a> {
 
 impl<'a> Listed<'a> {
     pub fn new(survey: &'a Survey<'a>, reader: &'a Reader<'a>) -> Self {
-        let named = survey.overlays.values().flat_map(|overlay| overlay.named.iter().chain([&overlay.file]));
-        let paths: HashSet<_> = named.map(|path| path.as_path()).collect();
+        let named = survey.overlays.iter().flat_map(|(_, overlay)| overlay.named.iter().chain([&overlay.file]));
+        let paths: PathSet<_> = named.map(|path| path.as_path()).collect();
         let folders =
-            paths.iter().filter(|path| !survey.overlays.contains_key(**path)).filter_map(|it| it.parent()).collect();
+            paths.iter().filter(|path| !survey.overlays.contains(path)).filter_map(|it| it.parent()).collect();
         Self { survey, reader, paths, folders, objects: OnceLock::new(), whole_releases: OnceLock::new() }
     }
 
