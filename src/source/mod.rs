@@ -1,6 +1,7 @@
 //! Files behind one trait, and the repository that renderers read through it.
 
 pub(crate) mod assembly;
+mod blobs;
 mod disk;
 mod excludes;
 mod footprint;

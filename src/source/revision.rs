@@ -1,25 +1,26 @@
 //! The files of a git commit, at the paths that they have in the work tree.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read, Write};
+use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::process::{Child, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::{FileKind, Files, Metadata, git, normalized};
+use super::blobs::Blobs;
+use super::{FileKind, Files, Metadata, git, may_hold_manifests, normalized};
 use crate::wording::quote;
 
 /// As on Linux.
 const MOST_LINKS: usize = 40;
+/// In bytes. Other files are read when they are asked for.
+const MOST_READ_AHEAD: u64 = 16 << 20;
 
 /// The merge base of a revision and `HEAD`. The work tree is not touched.
 pub(crate) struct Revision {
-    top: PathBuf,
+    /// The path of `.git`.
+    marker: PathBuf,
     nodes: HashMap<OsString, TreeNode>,
-    /// `git cat-file --batch`, which answers one request after another.
-    blobs: Mutex<(Child, BufReader<ChildStdout>)>,
+    blobs: Blobs,
 }
 
 enum TreeNode {
@@ -76,27 +77,19 @@ impl Revision {
             }
             nodes.insert(path.into_os_string(), node);
         }
-        let mut reader = git::command(top, &["cat-file", "--batch"]);
-        let mut child = reader
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .map_err(|error| format!("cannot run git: {error}"))?;
-        let answers = BufReader::new(child.stdout.take().ok_or("cannot read from git")?);
-        Ok(Self { top: top.to_owned(), nodes, blobs: Mutex::new((child, answers)) })
-    }
-
-    fn blob(&self, id: &str) -> io::Result<Vec<u8>> {
-        let (child, answers) = &mut *self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
-        child.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size: Option<usize> = header.split_whitespace().nth(2).and_then(|size| size.parse().ok());
-        let mut bytes = vec![0; size.ok_or_else(|| io::Error::other("this clone lacks its content"))? + 1];
-        answers.read_exact(&mut bytes)?;
-        bytes.pop();
-        Ok(bytes)
+        let mut room = MOST_READ_AHEAD;
+        let mut expected = Vec::new();
+        for (path, node) in &nodes {
+            if let TreeNode::Blob { id, size, .. } = node
+                && may_hold_manifests(Path::new(path).file_name().unwrap_or_default())
+                && let Some(left) = room.checked_sub(*size)
+            {
+                room = left;
+                expected.push(id.as_str());
+            }
+        }
+        let blobs = Blobs::open(top, &expected).map_err(|error| format!("cannot read from git: {error}"))?;
+        Ok(Self { marker: top.join(".git"), nodes, blobs })
     }
 
     fn find(&self, path: &Path) -> io::Result<(PathBuf, &TreeNode)> {
@@ -105,10 +98,10 @@ impl Revision {
             let nearest = path.ancestors().find_map(|above| Some((above, self.nodes.get(above.as_os_str())?)));
             path = match nearest {
                 Some((link, TreeNode::Blob { id, is_link: true, .. })) => {
-                    let target = link.with_file_name("").join(String::from_utf8_lossy(&self.blob(id)?).as_ref());
+                    let target = link.with_file_name("").join(String::from_utf8_lossy(&self.blobs.get(id)?).as_ref());
                     normalized(&target.join(path.strip_prefix(link).unwrap_or(Component::CurDir.as_ref())))
                 }
-                Some((found, node)) if found == path => return Ok((path, node)),
+                Some((found, node)) if found.as_os_str() == path.as_os_str() => return Ok((path, node)),
                 _ => break,
             };
         }
@@ -119,7 +112,7 @@ impl Revision {
 impl Files for Revision {
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
         // It marks the top of the repository, as it does on the disk.
-        if path == self.top.join(".git") {
+        if path.as_os_str() == self.marker {
             return Ok(Metadata { kind: FileKind::Folder, size: 0, version: Some(0) });
         }
         Ok(match self.find(path)?.1 {
@@ -130,7 +123,7 @@ impl Files for Revision {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send + '_>> {
         match self.find(path)?.1 {
-            TreeNode::Blob { id, .. } => Ok(Box::new(Cursor::new(self.blob(id)?))),
+            TreeNode::Blob { id, .. } => Ok(Box::new(Cursor::new(self.blobs.get(id)?))),
             TreeNode::Folder(_) => Err(ErrorKind::IsADirectory.into()),
         }
     }
@@ -144,12 +137,5 @@ impl Files for Revision {
 
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         self.find(path).map(|(real, _)| real)
-    }
-}
-
-impl Drop for Revision {
-    fn drop(&mut self) {
-        // Waiting closes its input, at which git ends.
-        _ = self.blobs.get_mut().unwrap_or_else(PoisonError::into_inner).0.wait();
     }
 }

@@ -56,17 +56,10 @@ impl RenderedRun<'_> {
     ) -> Vec<u64> {
         let reported: HashSet<_> = targets.iter().filter(|it| it.is_reported).map(|it| it.target.cluster).collect();
         let policed = policed_clusters(targets, |cluster| reported.contains(&cluster));
-        let occurrences: Vec<_> = (targets.par_iter().enumerate())
-            .map(|(index, Planned { target, .. })| {
-                self.occurrences(
-                    targets,
-                    index,
-                    memory,
-                    reported.contains(&target.cluster),
-                    policed.contains(&target.cluster),
-                )
-            })
-            .collect();
+        let occurrences = targets.par_iter().map(|Planned { target, .. }| {
+            self.occurrences(target, memory, reported.contains(&target.cluster), policed.contains(&target.cluster))
+        });
+        let occurrences: Vec<_> = occurrences.collect();
 
         let mut earlier = std::mem::take(&mut memory.outcomes);
         let (mut seen, mut fresh) = (HashSet::default(), Vec::new());
@@ -103,19 +96,17 @@ impl RenderedRun<'_> {
     /// Each after its digest. Of a cluster that is not reported on, only the CRDs matter.
     fn occurrences<'t>(
         &self,
-        targets: &'t [Planned],
-        index: usize,
+        target: &'t Target,
         memory: &RenderedMemory,
         is_wanted: bool,
         is_policed: bool,
     ) -> Vec<(u64, Occurrence<'t>)> {
-        let target = &targets[index].target;
+        let pairing = self.old.map(|old| old.pairing_in(target));
         let namespace: Option<Arc<str>> = target.default_namespace.as_deref().map(Into::into);
         let method = Method { mode: target.apply_mode.or(self.mode), is_replaced: target.forces };
         let occurrence = |(object, role): (&'t Value, Role)| {
             let digest = memory.digests.get(&address(object)).map_or_else(|| digest(object), |(_, known)| *known);
-            let old =
-                self.old.filter(|_| role != Role::Fragment).and_then(|old| old.pair_rendered(targets, index, object));
+            let old = pairing.as_ref().filter(|_| role != Role::Fragment).and_then(|pair| pair(object));
             let address = old.as_ref().map(|old| (Arc::as_ptr(&old.tree) as usize, old.node));
             let key = FixedState::default().hash_one((digest, role, &namespace, method, address, is_policed));
             let arrival = Arrival { role, namespace: namespace.clone(), method, old, is_policed };

@@ -62,6 +62,8 @@ impl Workspace {
         used_exemptions.extend(for_remarks.map(|(number, _)| number));
         let unused = self.unused_exemptions(&used_exemptions, inputs, &plan);
         self.remarks.iter().cloned().chain(unused).for_each(|finding| remark(&mut report, finding, &self.validator));
+        let Plan { targets, comments, named, .. } = plan;
+        rayon::spawn(move || drop((old, targets, comments, named)));
         report
     }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
+use smol_str::SmolStr;
 
 use super::earlier_findings::EarlierFindings;
 use crate::deploy::{ClusterName, Target, Unchecked};
@@ -15,14 +16,14 @@ use crate::schema;
 use crate::source::{Files, normalized, relative_to};
 use crate::validator::{Kept, Label, is_fault, is_for_a_cluster};
 use crate::workspace::inputs::Inputs;
-use crate::workspace::plan::{Planned, Planner, Search};
+use crate::workspace::plan::{Planner, Search};
 use crate::workspace::render::documents;
 use crate::workspace::rendered::label_of;
 use crate::workspace::run::Run;
 
 /// Group, kind, namespace and name.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity([String; 4]);
+pub(super) struct Identity([SmolStr; 4]);
 
 impl Identity {
     pub fn of(label: &Label, default_namespace: Option<&str>) -> Option<Self> {
@@ -31,7 +32,7 @@ impl Identity {
         let is_global =
             crate::model::bundled::resource(Default::default(), api_version, kind).is_some_and(|it| !it.namespaced);
         let namespace = label.namespace().or(default_namespace).filter(|_| !is_global).unwrap_or("default");
-        Some(Self([group, kind, namespace, label.name()?].map(str::to_owned)))
+        Some(Self([group, kind, namespace, label.name()?].map(SmolStr::new)))
     }
 }
 
@@ -52,6 +53,14 @@ pub(super) struct OldObject {
     /// Its target deletes what it no longer renders.
     pub is_pruned: bool,
     tree: OnceLock<Arc<Tree>>,
+}
+
+impl OldObject {
+    fn new(value: Value, home: &Arc<Home>, target: Option<&Target>) -> Option<(Identity, Self)> {
+        let identity = Identity::of(&label_of(&value), target.and_then(|it| it.default_namespace.as_deref()))?;
+        let is_pruned = target.is_some_and(|it| it.prunes);
+        Some((identity, Self { home: Arc::clone(home), value, is_pruned, tree: OnceLock::new() }))
+    }
 }
 
 pub(in crate::workspace) struct OldSide {
@@ -82,12 +91,7 @@ impl OldSide {
             None => (None, planner.plan(inputs, Search::Thorough)),
         };
         let (mut objects, mut unchecked) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-        let mut add = |value: Value, home: &Arc<Home>, namespace, is_pruned| {
-            let object = OldObject { home: Arc::clone(home), value, is_pruned, tree: OnceLock::new() };
-            if let Some(identity) = Identity::of(&label_of(&object.value), namespace) {
-                objects.entry(identity).or_default().push(object);
-            }
-        };
+        let mut add = |(identity, object)| objects.entry(identity).or_default().push(object);
         let loose: Vec<_> = plan.loose.iter().filter(|loose| loose.is_reported).collect();
         let read: Vec<_> =
             loose.par_iter().map(|loose| documents(loose, &*planner.files, &run.validator.filling)).collect();
@@ -98,7 +102,8 @@ impl OldSide {
                 match tree {
                     Ok(tree) => schema::objects(tree.root())
                         .filter(is_for_a_cluster)
-                        .for_each(|it| add(value_of(&it), &home, None, false)),
+                        .filter_map(|it| OldObject::new(value_of(&it), &home, None))
+                        .for_each(&mut add),
                     Err(error) if is_fault(&error, loose.role) => {
                         let at = schema::syntax_finding(&error).region;
                         unchecked.push(Unchecked { what: loose.name.to_string(), reason: BROKEN, at });
@@ -107,16 +112,16 @@ impl OldSide {
                 }
             }
         }
-        for Planned { target, .. } in plan.targets.iter().filter(|it| it.is_reported) {
+        let targets = plan.targets.iter().filter(|it| it.is_reported).map(|it| &it.target);
+        let (broken, sound): (Vec<_>, Vec<_>) =
+            targets.partition(|it| it.rendering.findings.iter().any(Finding::fails));
+        let note = |it: &Target| Unchecked { what: it.name.clone(), reason: BROKEN, at: it.declared_at.clone() };
+        unchecked.extend(broken.into_iter().map(note));
+        let rendered = sound.into_par_iter().flat_map_iter(|target| {
             let home = Arc::new(Home::of_target(target, &old_root));
-            if target.rendering.findings.iter().any(Finding::fails) {
-                unchecked.push(Unchecked { what: target.name.clone(), reason: BROKEN, at: target.declared_at.clone() });
-                continue;
-            }
-            for object in &target.rendering.objects {
-                add(object.clone(), &home, target.default_namespace.as_deref(), target.prunes);
-            }
-        }
+            target.rendering.objects.iter().filter_map(move |it| OldObject::new(it.clone(), &home, Some(target)))
+        });
+        rendered.collect::<Vec<_>>().into_iter().for_each(add);
         let (new_files, revision) = (Arc::clone(&new_planner.files), revision.map(str::to_owned));
         Ok(Self { objects, new_root, new_files, revision, held_now: Mutex::default(), unchecked, findings })
     }
@@ -132,28 +137,27 @@ impl OldSide {
         Some(self.keep(old))
     }
 
-    /// `None` too for an object that is just as it was, since applying it again changes nothing.
-    pub(in crate::workspace) fn pair_rendered(
-        &self,
-        targets: &[Planned],
-        index: usize,
-        object: &Value,
-    ) -> Option<Kept> {
-        let identity = Identity::of(&label_of(object), targets[index].target.default_namespace.as_deref())?;
-        let (candidates, home) = (self.objects.get(&identity)?, self.home_of(targets, index));
+    /// Pairs the objects of `target`. One that is just as it was gets `None` too, since applying it again changes nothing.
+    pub(in crate::workspace) fn pairing_in<'a>(&'a self, target: &'a Target) -> impl Fn(&Value) -> Option<Kept> + 'a {
+        let home = self.home_of(target);
+        move |object| self.pair_rendered(object, &home, target.default_namespace.as_deref())
+    }
+
+    fn pair_rendered(&self, object: &Value, home: &Home, default_namespace: Option<&str>) -> Option<Kept> {
+        let candidates = self.objects.get(&Identity::of(&label_of(object), default_namespace)?)?;
         let among = |is_fitting: &dyn Fn(&Home) -> bool| sole(candidates.iter().filter(|old| is_fitting(&old.home)));
         let is_gone = |old: &Home| {
             let start = old.cluster.as_ref().map_or(&old.file, |cluster| &cluster.root);
             self.new_files.metadata(&self.new_root.join(start)).is_err()
         };
-        let old = (candidates.iter().rfind(|old| *old.home == home))
+        let old = (candidates.iter().rfind(|old| *old.home == *home))
             .or_else(|| among(&|old| old.cluster == home.cluster))
             .or_else(|| among(&is_gone))?;
         (!is_same(&old.value, object)).then(|| self.keep(old))
     }
 
-    pub(super) fn home_of(&self, targets: &[Planned], index: usize) -> Home {
-        Home::of_target(&targets[index].target, &self.new_root)
+    pub(super) fn home_of(&self, target: &Target) -> Home {
+        Home::of_target(target, &self.new_root)
     }
 
     /// Adds what could not be compared, and takes out the findings that are not new.

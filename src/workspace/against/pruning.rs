@@ -1,6 +1,7 @@
 //! Changes that make Flux or Argo CD delete data.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::pairing::{Identity, OldSide};
 use crate::deploy::pruning::{PRUNED_DATA, is_protected, loss};
@@ -11,7 +12,7 @@ use crate::workspace::rendered::label_of;
 impl OldSide {
     /// A warning for each object with data that the new `targets` would delete.
     pub(in crate::workspace) fn deletions(&self, targets: &[Planned]) -> Vec<Finding> {
-        let homes: Vec<_> = (0..targets.len()).map(|index| self.home_of(targets, index)).collect();
+        let homes: Vec<_> = targets.par_iter().map(|planned| self.home_of(&planned.target)).collect();
         let by_home: HashMap<_, _> = homes.iter().zip(targets).collect();
         let by_cluster: HashMap<_, _> =
             homes.iter().zip(targets).map(|(home, it)| (&home.cluster, &targets[it.target.cluster])).collect();
