@@ -18,7 +18,7 @@ fn repository(files: &[(&str, &str)]) -> Project {
 
 #[test]
 fn the_example_of_the_manual_holds() {
-    let page = include_str!("../../docs/flux.md").replace('\r', "");
+    let page = include_str!("../../docs/gitops.md").replace('\r', "");
     let blocks = page.split("```yaml\n# ").skip(1).filter_map(|block| block.split("```").next()?.split_once('\n'));
     let project = repository(&blocks.collect::<Vec<_>>());
     project.run(". --ignore-missing-schemas -o short").expect(1, "service.yaml:6:13: error[value-range]");
