@@ -77,8 +77,10 @@ fn every_flag_is_in_the_manual() {
 }
 
 #[test]
-fn the_examples_of_the_configuration_page_work() {
-    let [settings, commented, annotated] = &blocks(&page("docs/configuration.md"), "yaml")[..] else { panic!() };
+fn the_examples_of_configuration_and_acknowledgements_work() {
+    let [options] = &blocks(&page("docs/command.md"), "yaml")[..] else { panic!() };
+    let [commented, annotated, listed] = &blocks(&page("docs/findings.md"), "yaml")[..] else { panic!() };
+    let settings = &format!("{options}{listed}");
     let legacy = crate::samples::misspelt();
     let project = Project::with(&[
         (".validate.yaml", settings),
