@@ -53,6 +53,66 @@ fn a_second_run_redoes_only_what_changed_and_agrees_with_a_first() {
     assert_eq!(checks_after("b/kustomization.yaml", "resources: [absent.yaml]\n"), 1);
 }
 
+/// Each file of two Flux clusters, in the forms that edits give it. An empty one stands for no file.
+fn forms_of_flux_files() -> Vec<(&'static str, Vec<String>)> {
+    let flux = |kind: &str, name: &str, spec: &str| {
+        let group = if kind == "Kustomization" { "kustomize" } else { "source" };
+        format!(
+            "apiVersion: {group}.toolkit.fluxcd.io/v1\nkind: {kind}\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+             spec: {{{spec}}}\n"
+        )
+    };
+    let apps = |name: &str, path: &str, more: &str| {
+        let source = "sourceRef: {kind: GitRepository, name: shop}";
+        let variables = "postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}";
+        flux("Kustomization", name, &format!("path: {path}, targetNamespace: shop, {source}, {variables}, {more}"))
+    };
+    let source =
+        |name, ignore| flux("GitRepository", name, &format!("url: 'https://git.example/shop', ignore: {ignore}"));
+    let settings = |count| {
+        format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: settings, namespace: flux-system}}\ndata: {{COUNT: '{count}'}}\n"
+        )
+    };
+    let counted = DEPLOYMENT.replace("  selector", "  replicas: ${COUNT}\n  selector");
+    let base = "resources: [../base]\n";
+    vec![
+        (
+            "clusters/a/apps.yaml",
+            vec![apps("a", "a", ""), apps("a", "b", ""), apps("a", "a", "dependsOn: [{name: b}]")],
+        ),
+        ("clusters/b/apps.yaml", vec![apps("b", "b", ""), apps("c", "plain", ""), String::new(), "[".into()]),
+        ("clusters/a/settings.yaml", vec![settings(1), settings(-1), String::new()]),
+        ("sources/shop.yaml", vec![source("shop", "none"), source("shop", "web.yaml"), source("other", "none")]),
+        ("base/kustomization.yaml", vec!["resources: [web.yaml]\n".into(), "resources: [gone.yaml]\n".into()]),
+        ("base/web.yaml", vec![counted, misspelt()]),
+        ("a/kustomization.yaml", vec![base.into(), format!("{base}namePrefix: A\n"), "resources: [../b]\n".into()]),
+        ("b/kustomization.yaml", vec![base.into(), "resources: [../a]\n".into(), String::new()]),
+        ("plain/web.yaml", vec![misspelt(), DEPLOYMENT.into()]),
+    ]
+}
+
+#[test]
+fn after_any_edits_a_kept_workspace_agrees_with_a_new_one() {
+    let (files, forms, mut random) = (Overlay::default(), forms_of_flux_files(), fastrand::Rng::with_seed(1));
+    files.insert(root().join(".git/HEAD"), "");
+    forms.iter().for_each(|(file, forms)| files.insert(root().join(file), &forms[0]));
+    let build = || Workspace::builder().files(files.clone()).build().unwrap();
+    let (mut workspace, mut reports) = (build(), std::collections::HashSet::new());
+    for _ in 0..300 {
+        let (file, forms) = random.choice(&forms).unwrap();
+        match random.choice(forms).unwrap().as_str() {
+            "" => files.remove(root().join(file)),
+            form => files.insert(root().join(file), form),
+        }
+        let named = [root().join(random.choice(["", "base/web.yaml", "clusters/a"]).unwrap())];
+        let report = json_of(&workspace.check(named.clone()));
+        assert_eq!(report, json_of(&build().check_once(named)), "after an edit to {file}");
+        reports.insert(report);
+    }
+    assert!(reports.len() > 50, "{} different reports", reports.len());
+}
+
 #[test]
 fn the_use_of_an_acknowledgement_does_not_leak_into_the_next_run() {
     let (files, mut options) = (Overlay::default(), Options::default());

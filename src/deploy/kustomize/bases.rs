@@ -66,6 +66,8 @@ impl Layer<'_> {
             let inherited = Inherited { namespace, schema: schema.clone(), ..self.inherited.clone() };
             self.kustomize.bases.get(self.reader, &(path.clone(), inherited.clone()), |reader| {
                 let (parent, mut base) = (Some((self, entry.origin())), Accumulation::default());
+                // It is asked for again, so that the base is redone when its own kustomization changes.
+                let decoded = self.decoded(reader, &path, entry);
                 Layer { reader, folder: &path, inherited, parent, ..*self }.apply(&decoded, &mut base);
                 base
             })
@@ -117,6 +119,8 @@ impl Layer<'_> {
     fn enter(&self, folder: &Path, entry: &Value, into: &mut Accumulation) -> Result<Option<Arc<Decoded>>> {
         let chain = || std::iter::successors(Some(self), |layer| Some(layer.parent?.0));
         if let Some(length) = chain().position(|layer| layer.folder == folder) {
+            // An edit to any of them may break the circle.
+            chain().take(length + 1).for_each(|layer| _ = self.decoded(self.reader, layer.folder, entry));
             let entries = chain().take(length).filter_map(|layer| Some(layer.parent?.1));
             // Which entry closes the circle depends on where the build started, so each is reported.
             for entry in entries.chain([entry.origin()]) {
@@ -136,13 +140,17 @@ impl Layer<'_> {
             return Err(Failure::at(entry, format!("the folder {} has no `kustomization.yaml`", quote(entry.text()))));
         }
         into.folders.insert(folder.into(), entry.origin().clone());
+        Ok(Some(self.decoded(self.reader, folder, entry)))
+    }
+
+    fn decoded(&self, reader: &Reader<'_>, folder: &Path, entry: &Value) -> Arc<Decoded> {
         let decode = |reader: &Reader<'_>| match kustomization::read(reader, folder) {
             Ok(written) => config::decode_kustomization(&written),
             Err(finding) => {
                 Decoded { value: Value::mapping(Vec::new(), entry.origin().clone()), failures: vec![finding.into()] }
             }
         };
-        Ok(Some(self.kustomize.kustomizations.get(self.reader, &folder.to_owned(), decode)))
+        self.kustomize.kustomizations.get(reader, &folder.to_owned(), decode)
     }
 
     /// kustomize takes it for a circle if a kustomization leads to a folder that it lies in.
