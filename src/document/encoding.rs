@@ -39,6 +39,10 @@ impl Decoder {
     }
 }
 
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    byte_order(bytes).1.is_some()
+}
+
 /// All of a file as text.
 pub(crate) fn decoded(bytes: &[u8]) -> String {
     let mut buffer = bytes.to_vec();

@@ -24,7 +24,7 @@ mod yaml;
 pub(crate) use batch::{Batch, Batches};
 pub(crate) use builder::Builder;
 pub(crate) use compose::bypasses_kubectl;
-pub(crate) use encoding::{decoded, spliced};
+pub(crate) use encoding::{decoded, is_utf16, spliced};
 pub(crate) use error::SyntaxError;
 pub(crate) use json::parse_json;
 pub(crate) use limits::DEPTH;

@@ -22,8 +22,7 @@ struct Variable {
 impl Values {
     /// Adds a dotenv file, a YAML or JSON mapping, the data of ConfigMaps and Secrets, or an AWS parameter file.
     pub fn add_file(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &document::decoded(bytes);
         if statements(text).next().is_some_and(|(_, line)| assignment(line).is_some()) {
             return self.add_dotenv(text);
         }

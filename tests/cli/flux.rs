@@ -1,6 +1,7 @@
 //! Flux and other tools' files, through the command.
 
 use crate::harness::Project;
+use crate::samples::in_utf_16;
 
 const APPS: &str = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
                     metadata: {name: apps, namespace: flux-system}\nspec:\n  path: ./apps\n  targetNamespace: shop\n  \
@@ -53,4 +54,13 @@ fn other_tools_files_are_quiet_unless_a_target_deploys_them() {
     project.run(".").expect(0, "1 valid");
     project.write("kustomization.yaml", "resources: [shop.yaml, e2e/00-assert.yaml]\n");
     project.run(".").expect(1, "00-assert.yaml");
+}
+
+#[test]
+fn a_declaration_in_utf_16_is_followed() {
+    let project = repository(&[("prod/settings.yaml", SETTINGS), ("apps/web.yaml", SERVICE)]);
+    project.write("prod/apps.yaml", in_utf_16(APPS));
+    for named in [".", "apps/web.yaml"] {
+        project.run(&format!("{named} --ignore-missing-schemas")).expect(1, "value-range");
+    }
 }

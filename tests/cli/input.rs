@@ -10,7 +10,7 @@ fn every_form_of_a_manifest_gives_the_same_findings() {
     let json =
         "{\"kind\": \"ConfigMap\",\n\"apiVersion\": \"v1\",\n\"metadata\": {\"name\": \"a\"},\n\"colour\": \"red\"}";
     let marked = format!("\u{feff}{MISTAKEN}");
-    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = crate::samples::in_utf_16(MISTAKEN);
     let project = Project::with(&[]);
     for form in [MISTAKEN.into(), MISTAKEN.replace('\n', "\r\n").into(), json.into(), marked.into_bytes(), utf16] {
         project.write("a.yaml", form);

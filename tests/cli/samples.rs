@@ -89,3 +89,8 @@ pub fn overlaid() -> Project {
         ("prod/scheduler.yaml", "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\n"),
     ])
 }
+
+/// As Windows PowerShell saves it.
+pub fn in_utf_16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}

@@ -46,3 +46,10 @@ fn a_bad_file_of_values_fails_the_run() {
     let project = Project::with(&[("web.yaml", SERVICE), ("prod.env", "NAME=web\nPORT\n")]);
     project.run("web.yaml --values prod.env").expect(2, "line 2");
 }
+
+#[test]
+fn a_file_of_values_may_be_in_utf_16() {
+    let project = Project::with(&[("web.yaml", SERVICE)]);
+    project.write("prod.env", crate::samples::in_utf_16("NAME=web\r\nPORT=80800\r\n"));
+    project.run("web.yaml --values prod.env").expect(1, "value-range");
+}

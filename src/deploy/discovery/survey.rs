@@ -14,7 +14,7 @@ use crate::deploy::inventory::Inventory;
 use crate::deploy::object::{Declaration, group_of, objects_in, scalar_at, settled, text_at};
 use crate::deploy::sources::{Identity, is_below};
 use crate::deploy::{argo, flux, helm, kustomize};
-use crate::document::Value;
+use crate::document::{self, Value};
 use crate::source::{Memo, PathMap, PathSet, Reader, Repository};
 
 const CHART_FILE: &str = "Chart.yaml";
@@ -30,6 +30,9 @@ pub(crate) fn may_declare_targets(path: &Path, bytes: &[u8]) -> bool {
 }
 
 fn mentions_controller(bytes: &[u8]) -> bool {
+    if document::is_utf16(bytes) {
+        return mentions_controller(document::decoded(bytes).as_bytes());
+    }
     memmem::find(bytes, b".fluxcd.io/v").is_some() || memmem::find(bytes, b"argoproj.io/v").is_some()
 }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::survey::Survey;
 use crate::deploy::object::{kind_of, name_of, objects_in, origin_of_name, pairs_at};
-use crate::document::Value;
+use crate::document::{self, Value};
 use crate::finding::{Finding, rules};
 use crate::foreign;
 use crate::source::{PathSet, Reader};
@@ -97,7 +97,7 @@ impl<'a> Listed<'a> {
         // One that is commented out was left out on purpose.
         let text = overlay.and_then(|overlay| self.reader.bytes(&overlay.file).ok()).unwrap_or_default();
         let name = file.file_name()?.to_str()?;
-        if String::from_utf8_lossy(&text).split([' ', '/', '\n', '\r', '"', '\'', '#']).any(|word| word == name) {
+        if document::decoded(&text).split([' ', '/', '\n', '\r', '"', '\'', '#']).any(|word| word == name) {
             return None;
         }
         let objects = objects_in(self.reader, file);

@@ -53,9 +53,8 @@ impl Start {
 
 impl Module {
     pub fn file(name: &FileName, bytes: &[u8]) -> Read<Self> {
-        let text = String::from_utf8_lossy(bytes);
         let start = Start { at: Region::point_in(name, Position::START), offset: Some((0, 0)) };
-        Self::parse(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"), start)
+        Self::parse(crate::document::decoded(bytes).replace("\r\n", "\n"), start)
     }
 
     pub fn embedded(node: Node<'_>) -> Read<Self> {
