@@ -83,6 +83,7 @@ pub(crate) struct SourceText {
     pub(super) start: Position,
     /// The values that are placed here were taken from a secret, whatever the text says.
     stands_for_secret: bool,
+    is_data: bool,
     derived: Arc<Derived>,
 }
 
@@ -97,7 +98,16 @@ struct Derived {
 
 impl SourceText {
     pub fn new(file: FileName, text: impl Into<Arc<str>>, start: Position) -> Self {
-        Self { file, text: text.into(), start, stands_for_secret: false, derived: Arc::default() }
+        Self { file, text: text.into(), start, stands_for_secret: false, is_data: false, derived: Arc::default() }
+    }
+
+    /// A whole file in any format, such as a generator makes a value of.
+    pub fn of_data(file: FileName, text: impl Into<Arc<str>>) -> Self {
+        Self { is_data: true, ..Self::new(file, text, Position::START) }
+    }
+
+    pub(super) fn is_data(&self) -> bool {
+        self.is_data
     }
 
     pub fn file(&self) -> &FileName {

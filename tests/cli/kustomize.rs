@@ -32,3 +32,14 @@ fn a_file_that_is_named_twice_patches_both_targets() {
     ]);
     assert_eq!(project.findings("."), ["./all.yaml:17 rbac-subject subjects[0].namespace"]);
 }
+
+#[test]
+fn a_config_maps_files_are_rendered_but_for_their_secrets() {
+    let project = Project::with(&[
+        ("kustomization.yaml", "configMapGenerator: [{name: a, envs: [a.env], files: [motd.txt]}]\n"),
+        ("a.env", "PORT=8080\nDB_PASSWORD=hunter2\n"),
+        ("motd.txt", "Good morning"),
+    ]);
+    let ran = project.run("render -k .");
+    assert!(!ran.expect(0, "8080").expect(0, "Good morning").stdout.contains("hunter2"), "{}", ran.stdout);
+}

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(crate) use survey::Survey;
 
-use super::{Node, SourceText, Span, Value, parse_all};
+use super::{Node, SourceText, Span, Tree, Value, parse_all};
 
 /// What stands in a message in place of a secret.
 pub(crate) const STARS: &str = "***";
@@ -103,8 +103,10 @@ pub(super) fn find(source: &SourceText) -> Vec<Range<usize>> {
     if !names::may_hold_any(text) {
         return Vec::new();
     }
+    // Nearly any text reads as one scalar, which in a manifest may be a stray piece of a Secret.
+    let is_yaml = |tree: &Tree| !source.is_data() || tree.root().is_collection();
     match &parse_all(text.as_bytes())[..] {
-        [Ok(tree)] if text.len() <= tree.source().len() && tree.source().starts_with(text) => {
+        [Ok(tree)] if text.len() <= tree.source().len() && tree.source().starts_with(text) && is_yaml(tree) => {
             Survey::of_document(tree.root(), source.start().line > 1).hidden_bytes(text)
         }
         _ if names::may_hold_secret_object(text) => std::iter::once(0..text.len()).collect(),

@@ -9,7 +9,7 @@ use crate::deploy::kustomize::failure::{Failure, Result};
 use crate::deploy::kustomize::fields::Fields;
 use crate::deploy::kustomize::layer::Layer;
 use crate::deploy::kustomize::size::Size;
-use crate::document::{FileName, Origin, Position, SourceText, Value};
+use crate::document::{FileName, Origin, SourceText, Value};
 use crate::wording::quote;
 
 /// One entry of a generator's data.
@@ -64,7 +64,7 @@ impl Layer<'_> {
             return Ok(Datum { key, bytes: None, origin });
         };
         if let (Ok(text), false) = (str::from_utf8(&bytes), is_secret) {
-            origin = Origin::new(&Arc::new(SourceText::new(name, text, Position::START)), 0..text.len());
+            origin = Origin::new(&Arc::new(SourceText::of_data(name, text)), 0..text.len());
         }
         Ok(Datum { key, bytes: Some(bytes), origin })
     }
@@ -77,8 +77,7 @@ impl Layer<'_> {
         let text = String::from_utf8(bytes)
             .map_err(|_| Failure::at(entry, "an env file must be UTF-8, and this one is not"))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text);
-        let source =
-            Arc::new(SourceText::new(name, if is_secret { masked(text) } else { text.to_owned() }, Position::START));
+        let source = Arc::new(SourceText::of_data(name, if is_secret { masked(text) } else { text.to_owned() }));
         let (mut data, mut end) = (Vec::new(), 0);
         for whole in text.split_inclusive('\n') {
             end += whole.len();
