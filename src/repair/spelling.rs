@@ -3,7 +3,7 @@
 use base64::Engine;
 
 use super::rewrite::{Rewrite, literal};
-use crate::document::{Node, Style, ValueKind};
+use crate::document::{Node, ValueKind};
 use crate::finding::{Fix, Safety};
 use crate::wording::{closest, quote};
 
@@ -39,7 +39,7 @@ pub(crate) fn retype(node: Node<'_>, expected: &[ValueKind]) -> Option<Fix> {
         ValueKind::Boolean | ValueKind::Integer | ValueKind::Number if wants(ValueKind::String) && !is_quoted => {
             (format!("\"{text}\""), "Put the value in quotes")
         }
-        ValueKind::String if node.style() == Style::Quoted && is_quoted => {
+        ValueKind::String if is_quoted => {
             let lower = text.to_ascii_lowercase();
             let fits = (wants(ValueKind::Boolean) && matches!(lower.as_str(), "true" | "false"))
                 || (wants(ValueKind::Integer) && is_integer)

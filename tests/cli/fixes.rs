@@ -236,3 +236,15 @@ fn reports_carry_the_edits_but_no_secret() {
         assert!(!shown.contains("9753") && !shown.contains("sesame"), "{shown}");
     }
 }
+
+#[test]
+fn quotes_come_off_a_number_in_a_patch() {
+    let patch = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec:\n  replicas: \"1\"\n";
+    let project = Project::with(&[
+        ("kustomization.yaml", "resources: [web.yaml]\npatches: [{path: patch.yaml}]\n"),
+        ("web.yaml", &DEPLOYMENT.replace("  selector", "  replicas: 3\n  selector")),
+        ("patch.yaml", patch),
+    ]);
+    project.run(". --fix").expect(0, "1 valid");
+    assert_eq!(project.read("patch.yaml"), patch.replace('"', ""));
+}
