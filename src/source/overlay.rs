@@ -88,8 +88,12 @@ impl Files for Overlay {
         if let Some(Buffer { bytes, changed, .. }) = self.buffer(path) {
             return Ok(Metadata { kind: FileKind::File, size: bytes.len() as u64, version: Some(changed) });
         }
+        let below = self.below.metadata(path);
+        if below.as_ref().is_ok_and(|below| below.kind != FileKind::Folder) {
+            return below;
+        }
         let added: u64 = self.names_in(path).iter().map(|(_, _, made)| made).sum();
-        match self.below.metadata(path) {
+        match below {
             Ok(below) => Ok(Metadata { version: below.version.map(|version| version.wrapping_add(added)), ..below }),
             Err(_) if added > 0 => Ok(Metadata { kind: FileKind::Folder, size: 0, version: Some(added) }),
             Err(error) => Err(error),

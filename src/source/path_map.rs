@@ -55,7 +55,7 @@ impl<P: AsRef<Path>> PathSet<P> {
         let (text, has) = (bytes(path), |start: &[u8]| self.0.0.contains_key(start));
         // Only the top folder ends with a separator.
         let mut ends = memchr::memchr_iter(MAIN_SEPARATOR as u8, text).enumerate();
-        has(text) || ends.any(|(depth, end)| has(&text[..end + usize::from(depth == 0)]))
+        !self.is_empty() && (has(text) || ends.any(|(depth, end)| has(&text[..end + usize::from(depth == 0)])))
     }
 
     /// Tells whether it is new.

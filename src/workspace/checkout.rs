@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::plan::{Content, Loose, Plan, Planned};
 use crate::deploy::pulled::{FOLDER, Pulled};
 use crate::deploy::{Deployer, Settings, Target};
-use crate::document::FileName;
+use crate::document::{self, FileName};
 use crate::finding::Finding;
-use crate::source::{Files, Footprint, Memo, PathSet, Reader, Repository, git, normalized};
+use crate::source::{FileKind, Files, Footprint, Memo, PathSet, Reader, Repository, git, normalized};
 use crate::validator::{Comments, Role, Skip, text_findings};
 
 /// How far a repository reaches.
@@ -100,8 +100,10 @@ impl Checkout {
     pub fn add_targets(&self, plan: &mut Plan<'_>, files: &[PathBuf], named: &[PathBuf]) {
         let (repository, mut deployment) = (&self.repository, self.deployer.discover(&self.repository, files));
         let is_all = named.iter().any(|path| path == repository.root());
+        let reader = repository.reader();
+        let folders: PathSet<_> = named.iter().filter(|path| reader.kind(path) == Some(FileKind::Folder)).collect();
         let named: PathSet<_> = named.iter().collect();
-        let is_named = |file: &Path| is_all || named.covers(file);
+        let is_named = |file: &Path| is_all || named.contains(file) || folders.covers(file);
         let names = |file: &FileName| repository.path_of(file).is_some_and(|path| is_named(&path));
         let targets = std::mem::take(&mut deployment.targets);
         let reads_named = Footprint::which_read(targets.iter().map(|target| &*target.footprint), &is_named);
@@ -164,7 +166,7 @@ impl Checkout {
         let comments_of = |file: &Path| {
             let name = self.repository.name(file);
             let read = |reader: &Reader<'_>| {
-                Comments::read(&name, &String::from_utf8_lossy(&reader.bytes(file).unwrap_or_default()))
+                Comments::read(&name, &document::decoded(&reader.bytes(file).unwrap_or_default()))
             };
             let comments = self.comments.get(&reader, &file.to_owned(), read);
             (!comments.is_empty()).then(|| (name, Comments::clone(&comments)))

@@ -59,16 +59,17 @@ impl<'a> Forest<'a> {
         listed: &Listed<'_>,
     ) -> Self {
         let (mut forest, top) = (Self::default(), follower.reader.repository().root());
-        for (turn, mut roots) in roots {
+        for (turn, roots) in roots {
             let is_patch =
                 |file: &Path| turn == Turn::Manifests && !listed.paths.contains(file) && listed.is_patch(file);
-            roots.retain_mut(|root| root.retain(|file| forest.deploys(file) || is_patch(file)));
+            let is_left =
+                |mut root: Root<'a>| root.retain(|file| forest.deploys(file) || is_patch(file)).then_some(root);
             // A root in the folder of a Flux Kustomization was left out by it.
             let members = forest.growths().flat_map(|growth| &growth.members);
             let flux_folders: PathSet<_> = members.filter_map(|member| member.folder.as_deref()).collect();
             let is_off = |folder: &Path| flux_folders.covers(folder) || is_retired(folder, top);
-            let grow = |root: &Root<'a>| Tree::grow(follower, survey, root, is_off(root.folder));
-            let trees: Vec<_> = roots.par_iter().flat_map(grow).collect();
+            let grow = |root: Root<'a>| Tree::grow(follower, survey, &root, is_off(root.folder));
+            let trees: Vec<_> = roots.into_par_iter().filter_map(is_left).flat_map(grow).collect();
             for tree in trees {
                 let has_started = turn == Turn::Bootstrap && !tree.growth.members.is_empty();
                 if has_started && let Start::Files(files) = &tree.root.start {
