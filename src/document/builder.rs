@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::Slot;
-use super::{FileName, Node, NodeId, Oddity, Position, SourceText, Span, Style, Tree, ValueKind, keys};
+use super::{FileName, Node, NodeId, Oddity, Position, SourceText, Span, Style, Tree, ValueKind, keys, limits};
 
 /// Builds a tree: for a parser, or to derive one from another with defaults or values filled in.
 ///
@@ -140,6 +140,11 @@ impl Builder {
     #[inline]
     pub(super) fn next_id(&self) -> NodeId {
         self.tree.slots.len() as NodeId
+    }
+
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.next_id() > limits::NODES
     }
 
     #[inline]

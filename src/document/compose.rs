@@ -147,6 +147,11 @@ impl<'s> Composer<'s> {
         Ok(())
     }
 
+    #[inline]
+    pub fn check_room(&self) -> Result<(), Fault> {
+        if self.builder.is_full() { Err(limits::too_many_nodes()) } else { Ok(()) }
+    }
+
     pub fn expects_key(&self) -> bool {
         self.builder.expects_key()
     }

@@ -37,6 +37,7 @@ struct Parser<'s> {
 impl<'s> Parser<'s> {
     fn value(&mut self) -> Result<(), Fault> {
         match self.next_token() {
+            _ if self.builder.is_full() => Err(limits::too_many_nodes()),
             Some(b'"') => self.string(),
             Some(b'{') => self.collection(ValueKind::Object, b'}'),
             Some(b'[') => self.collection(ValueKind::Array, b']'),

@@ -5,6 +5,8 @@ use super::error::Fault;
 /// Collections within collections.
 pub(crate) const DEPTH: usize = 200;
 pub(super) const DOCUMENT_BYTES: usize = 200 << 20;
+/// Keys and values, which take 32 bytes each however short they are written.
+pub(super) const NODES: u32 = if cfg!(test) { 2_000_000 } else { 16_000_000 };
 /// The text that the aliases of one document repeat.
 const ALIASED_BYTES: usize = 64 << 20;
 
@@ -15,6 +17,12 @@ pub(super) fn too_deep(offset: usize) -> Fault {
 
 pub(super) fn too_large() -> Fault {
     Fault::limit(0, format!("the document is larger than the limit of {} MiB", DOCUMENT_BYTES >> 20))
+        .help("split it into several documents")
+}
+
+#[cold]
+pub(super) fn too_many_nodes() -> Fault {
+    Fault::limit(0, format!("the document has more keys and values than the limit of {NODES}"))
         .help("split it into several documents")
 }
 

@@ -251,3 +251,12 @@ fn a_directive_stays_with_its_template_after_a_byte_order_mark() {
     let batches: Vec<_> = Batches::new(text.as_bytes()).map(Result::unwrap).collect();
     assert_eq!(batches.iter().flat_map(documents_of).map(|tree| tree.is_ok()).collect::<Vec<_>>(), [true, true]);
 }
+
+#[test]
+fn a_document_with_too_many_values_is_refused() {
+    let count = limits::NODES as usize + 2;
+    for dense in [format!("{{\"a\": [{}0]}}", "0,".repeat(count)), format!("a:\n{}", "- a\n".repeat(count))] {
+        let documents = parse_all(format!("{dense}\n---\nb: 1\n").as_bytes());
+        assert!(matches!(&documents[..], [Err(error), Ok(_)] if error.is_limit && error.message.contains("more keys")));
+    }
+}

@@ -94,6 +94,13 @@ pub struct Metadata {
     pub version: Option<u64>,
 }
 
+/// For a file that is read whole.
+const MOST_BYTES: u64 = 200 << 20;
+
+fn within_limit(size: u64) -> io::Result<()> {
+    if size > MOST_BYTES { Err(io::Error::new(io::ErrorKind::FileTooLarge, ReadError::TooLarge)) } else { Ok(()) }
+}
+
 impl dyn Files + '_ {
     pub(crate) fn is_file(&self, path: &Path) -> bool {
         self.metadata(path).is_ok_and(|found| found.kind == FileKind::File)
@@ -106,7 +113,8 @@ impl dyn Files + '_ {
     /// All of a file that the user named, which may be a pipe.
     pub(crate) fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
-        let read = self.open(path).and_then(|mut file| file.read_to_end(&mut bytes));
-        read.map(|_| bytes).map_err(|error| format!("cannot read {}: {error}", path.display()))
+        let read = self.open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+        let read = read.and_then(|length| within_limit(length as u64));
+        read.map(|()| bytes).map_err(|error| format!("cannot read {}: {error}", path.display()))
     }
 }

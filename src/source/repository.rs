@@ -10,10 +10,9 @@ use foldhash::HashMap;
 
 use super::footprint::{Depth, Look};
 use super::paths::way_to;
-use super::{FileKind, Files, Footprint, Memo, Metadata, normalized};
+use super::{FileKind, Files, Footprint, MOST_BYTES, Memo, Metadata, normalized};
 use crate::document::{self, FileName, SyntaxError, Tree, Value};
 
-const MOST_MIB: u64 = 200;
 /// What a run keeps of the files that it has read.
 const MOST_KEPT_BYTES: u64 = 16 << 20;
 
@@ -26,7 +25,7 @@ pub(crate) enum ReadError {
     Outside,
     #[error("it is not a regular file")]
     NotRegular,
-    #[error("it is larger than the limit of {MOST_MIB} MiB")]
+    #[error("it is larger than the limit of {} MiB", MOST_BYTES >> 20)]
     TooLarge,
     #[error("{0}")]
     Other(String),
@@ -228,7 +227,7 @@ impl<'a> Reader<'a> {
         self.repository.confine(path)?;
         if kind != FileKind::File {
             return Err(ReadError::NotRegular);
-        } else if size > MOST_MIB << 20 {
+        } else if size > MOST_BYTES {
             return Err(ReadError::TooLarge);
         }
         self.repository.read(path, size)

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashMap;
 
 use super::blobs::Blobs;
-use super::{FileKind, Files, Metadata, git, may_hold_manifests, normalized};
+use super::{FileKind, Files, Metadata, git, may_hold_manifests, normalized, within_limit};
 use crate::wording::quote;
 
 /// As on Linux.
@@ -92,13 +92,18 @@ impl Revision {
         Ok(Self { marker: top.join(".git"), nodes, blobs })
     }
 
+    fn content(&self, id: &str, size: u64) -> io::Result<Vec<u8>> {
+        within_limit(size).and_then(|()| self.blobs.get(id))
+    }
+
     fn find(&self, path: &Path) -> io::Result<(PathBuf, &TreeNode)> {
         let mut path = normalized(path);
         for _ in 0..MOST_LINKS {
             let nearest = path.ancestors().find_map(|above| Some((above, self.nodes.get(above.as_os_str())?)));
             path = match nearest {
-                Some((link, TreeNode::Blob { id, is_link: true, .. })) => {
-                    let target = link.with_file_name("").join(String::from_utf8_lossy(&self.blobs.get(id)?).as_ref());
+                Some((link, TreeNode::Blob { id, size, is_link: true })) => {
+                    let target =
+                        link.with_file_name("").join(String::from_utf8_lossy(&self.content(id, *size)?).as_ref());
                     normalized(&target.join(path.strip_prefix(link).unwrap_or(Component::CurDir.as_ref())))
                 }
                 Some((found, node)) if found.as_os_str() == path.as_os_str() => return Ok((path, node)),
@@ -123,7 +128,7 @@ impl Files for Revision {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + Send + '_>> {
         match self.find(path)?.1 {
-            TreeNode::Blob { id, .. } => Ok(Box::new(Cursor::new(self.blobs.get(id)?))),
+            TreeNode::Blob { id, size, .. } => Ok(Box::new(Cursor::new(self.content(id, *size)?))),
             TreeNode::Folder(_) => Err(ErrorKind::IsADirectory.into()),
         }
     }

@@ -34,6 +34,15 @@ impl<'f> Filler<'f> {
         self.object(root, true)
     }
 
+    /// Like `document`, within the room that is `left` for several.
+    pub fn one_of_several(&mut self, root: &Value, left: &mut usize) -> Option<Value> {
+        self.substitution.limit_to(*left);
+        let before = self.substitution.room();
+        let filled = self.document(root);
+        *left -= before - self.substitution.room();
+        filled
+    }
+
     fn object(&mut self, object: &Value, may_be_list: bool) -> Option<Value> {
         if object.kind() != ValueKind::Object {
             return self.node(object);

@@ -26,9 +26,10 @@ impl Filling {
         if !self.substitutes() && !self.sops {
             return;
         }
+        let mut left = placeholder::MOST_MIB_IN_ALL << 20;
         for object in objects {
             let mut filler = Filler::new(self);
-            if let Some(filled) = filler.document(object) {
+            if let Some(filled) = filler.one_of_several(object, &mut left) {
                 *object = filled;
             }
             findings.extend(filler.mishaps.into_iter().filter_map(|(mishap, at)| mishap.finding(&at, self)));

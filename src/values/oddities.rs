@@ -1,6 +1,6 @@
 //! Findings about the text of a document, as read and as filled in.
 
-use super::placeholder::{DEEPEST, MOST_MIB};
+use super::placeholder::{DEEPEST, MOST_MIB, MOST_MIB_IN_ALL};
 use crate::document::{Oddity, Tree};
 use crate::finding::{Finding, Region, rules};
 
@@ -54,7 +54,10 @@ pub(crate) fn oddities(tree: &Tree) -> impl Iterator<Item = Finding> {
 }
 
 pub(super) fn past_limit() -> Finding {
-    let message = format!("placeholders pass the limit of {DEEPEST} within each other, or of {MOST_MIB} MiB filled in");
+    let message = format!(
+        "placeholders pass the limit of {DEEPEST} within each other, or of {MOST_MIB} MiB filled into an object and \
+         {MOST_MIB_IN_ALL} MiB into a target"
+    );
     Finding::new(&PLACEHOLDER_LIMIT, message)
 }
 

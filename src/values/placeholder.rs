@@ -7,6 +7,8 @@ use super::operators::{self, Operator};
 pub(super) const DEEPEST: usize = 16;
 /// The text that may be filled into one document.
 pub(super) const MOST_MIB: usize = 32;
+/// The same for all objects of a target, which are held together.
+pub(super) const MOST_MIB_IN_ALL: usize = 128;
 
 /// Whether `text` has a placeholder that is not escaped.
 pub(super) fn occurs_in(text: &str) -> bool {
@@ -72,6 +74,14 @@ impl<'v> Substitution<'v> {
 
     pub fn is_past_limit(&self) -> bool {
         self.room.is_none()
+    }
+
+    pub fn limit_to(&mut self, left: usize) {
+        self.room = self.room.map(|room| room.min(left));
+    }
+
+    pub fn room(&self) -> usize {
+        self.room.unwrap_or(0)
     }
 
     pub fn take_room(&mut self, bytes: usize) -> Option<()> {

@@ -131,6 +131,15 @@ fn filling_stops_at_the_limit_of_a_document() {
 }
 
 #[test]
+fn filling_stops_at_the_limit_of_a_target() {
+    let object = crate::document::Value::of(tree(&format!("v: {}", "${A}".repeat(30))).root());
+    let (mut objects, mut findings) = (vec![object; 6], Vec::new());
+    with_values(&format!("A={}", "a".repeat(1 << 20))).fill(&mut objects, &mut findings);
+    assert_eq!(objects.iter().filter(|object| object.str_at("v").is_some()).count(), 4);
+    assert_eq!(findings.iter().map(Finding::rule).collect::<Vec<_>>(), ["placeholder-limit"; 2]);
+}
+
+#[test]
 fn aliases_in_a_value_count_towards_the_limit() {
     let filling = with_values(&format!("A=[&a {}{}]", "a".repeat(100_000), ", *a".repeat(200)));
     let filled = filling.apply(&tree(&"- ${A}\n".repeat(3))).unwrap();

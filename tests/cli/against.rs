@@ -136,3 +136,11 @@ fn clusters_that_share_their_declarations_are_not_mixed_up() {
     project.write("clusters/east/class.yaml", class("west"));
     assert_eq!(project.findings(line), ["./clusters/east/class.yaml:4 immutable-field provisioner"]);
 }
+
+#[test]
+fn an_old_file_past_the_limit_is_named_as_unchecked() {
+    let project = committed(&[("web.yaml", DEPLOYMENT), ("dump.json", &" ".repeat((200 << 20) + 1))]);
+    std::fs::remove_file(project.path().join("dump.json")).unwrap();
+    project.write("web.yaml", relabelled());
+    project.run(". --against main").expect(1, "immutable-field").expect(1, "count as new (dump.json)");
+}

@@ -194,10 +194,11 @@ fn no_input_ends_the_server() {
     let project = Project::with(&[]);
     let mut editor = editing(&project);
     editor.write(b"no header\r\n\r\nContent-Length: many\r\n\r\n\xff");
-    ["{", "[]", &" ".repeat((64 << 20) + 1)].iter().for_each(|text| editor.send(text));
+    ["{", "[]", &" ".repeat((64 << 20) + 1), &"0,".repeat(1_000_001)].iter().for_each(|text| editor.send(text));
     editor.tell("textDocument/didChange", json!(7));
     assert_eq!(editor.ask("textDocument/hover", json!({}))["code"], -32602);
     assert!(editor.told[2]["error"]["message"].as_str().unwrap().contains("limit of 64 MiB"));
+    assert!(editor.told[3]["error"]["message"].as_str().unwrap().contains("more values than the limit"));
 
     let untitled = json!({"uri": "untitled:Untitled-1", "version": 1, "text": "[".repeat(100_000)});
     editor.tell("textDocument/didOpen", json!({"textDocument": untitled}));

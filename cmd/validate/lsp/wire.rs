@@ -6,6 +6,8 @@ use lsp_server::{ErrorCode, Message};
 use serde_json::json;
 
 const MOST_MIB: u64 = 64;
+/// Each takes some 100 bytes once it is parsed, however short it is written.
+const MOST_VALUES: usize = 1_000_000;
 const LONGEST_HEADER: u64 = 4096;
 const LENGTH: &str = "content-length:";
 
@@ -19,8 +21,24 @@ pub(super) fn messages(mut input: impl BufRead) -> impl Iterator<Item = Result<M
             return Some(Err(format!("a message is larger than the limit of {MOST_MIB} MiB")));
         }
         content.read_to_end(&mut bytes).ok()?;
+        if commas_outside_strings(&bytes) > MOST_VALUES {
+            return Some(Err(format!("a message has more values than the limit of {MOST_VALUES}")));
+        }
         Some(serde_json::from_str(&String::from_utf8_lossy(&bytes)).map_err(|error| error.to_string()))
     })
+}
+
+fn commas_outside_strings(json: &[u8]) -> usize {
+    let (mut bytes, mut is_in_string, mut commas) = (json.iter(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b',' if !is_in_string => commas += 1,
+            _ => {}
+        }
+    }
+    commas
 }
 
 /// Reads up to the end of the next header that has a length, whatever stands before it.

@@ -28,6 +28,7 @@ impl<'s> Scanner<'s> {
         self.open(kind, self.at, properties)?;
         self.at += 1;
         while self.next_flow_token()? != closer {
+            self.composer.check_room().ok()?;
             if kind == ValueKind::Object {
                 let key = self.flow_scalar().filter(|&key| self.peek() == b':' && self.may_be_key(key))?;
                 self.emit(key, Properties::NONE)?;

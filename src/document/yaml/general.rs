@@ -75,6 +75,7 @@ impl Pass<'_> {
     }
 
     fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), Fault> {
+        self.composer.check_room()?;
         if let Event::Scalar { properties, .. } | Event::Open { properties, .. } = &event
             && let Some(anchor) = properties.anchor
         {

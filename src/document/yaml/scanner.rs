@@ -141,6 +141,7 @@ impl<'s> Scanner<'s> {
     fn entries(&mut self, first_key: Span) -> Option<()> {
         let column = (first_key.start as usize - self.line_start) as isize;
         loop {
+            self.composer.check_room().ok()?;
             self.at += 1;
             if let Some(key) = self.usual_key_below(column) {
                 self.usual_mapping(key)?;
@@ -164,6 +165,7 @@ impl<'s> Scanner<'s> {
         let column = (self.at - self.line_start) as isize;
         self.open(ValueKind::Array, self.at, properties)?;
         loop {
+            self.composer.check_room().ok()?;
             self.at += 1;
             if let Some(key) = self.usual_key_beside() {
                 self.usual_mapping(key)?;

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::worker;
-use crate::document::{FileName, Position};
+use crate::document::{self, FileName, Position};
 use crate::finding::Region;
 use crate::rules::RuleError;
 use crate::rules::read::Read;
@@ -15,6 +15,8 @@ use crate::wording::{quote, shortened};
 const MOST_BYTES: usize = 1 << 20;
 /// The parser recurses for each bracket, and so does the evaluator for each variable that another one names.
 const DEEPEST: usize = 50;
+/// Each filter within another doubles the parser's time.
+const DEEPEST_FILTER: usize = 12;
 /// What Guard calls the rule that holds a file's loose clauses.
 const UNNAMED: &str = "default";
 
@@ -35,10 +37,13 @@ self_cell::self_cell! {
 impl GuardFile {
     pub fn parse(name: &FileName, bytes: &[u8]) -> Read<Self> {
         let fault = |position, message| RuleError::in_region(Region::point_in(name, position), message);
-        let text = String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        if text.len() > MOST_BYTES || nesting(&text) > DEEPEST {
+        let text = document::decoded(bytes).replace("\r\n", "\n");
+        if text.len() > MOST_BYTES || nesting(&text, b"[{(", b"]})") > DEEPEST {
             let message =
                 format!("the file passes the limit of {MOST_BYTES} bytes, or that of {DEEPEST} nested brackets");
+            return Err(fault(Position::START, message));
+        } else if nesting(&text, b"[", b"]") > DEEPEST_FILTER {
+            let message = format!("the file passes the limit of {DEEPEST_FILTER} filters or lists within each other");
             return Err(fault(Position::START, message));
         }
         let stem = name.path().and_then(|path| path.file_stem()).map(|stem| stem.to_string_lossy().into_owned());
@@ -85,12 +90,12 @@ fn syntax_error(message: &str) -> (Position, String) {
 }
 
 /// How deep the brackets outside comments go, at most.
-fn nesting(text: &str) -> usize {
+fn nesting(text: &str, opening: &[u8], closing: &[u8]) -> usize {
     let code = text.lines().filter(|line| !line.trim_start().starts_with('#')).flat_map(str::bytes);
     let depths = code.scan(0_usize, |depth, byte| {
         *depth = match byte {
-            b'[' | b'{' | b'(' => *depth + 1,
-            b']' | b'}' | b')' => depth.saturating_sub(1),
+            _ if opening.contains(&byte) => *depth + 1,
+            _ if closing.contains(&byte) => depth.saturating_sub(1),
             _ => *depth,
         };
         Some(*depth)

@@ -58,6 +58,7 @@ fn a_faulty_file_is_refused_with_its_place() {
     assert!(error("rule a {\n  kind === 5\n}").starts_with("team rules.guard:2:"));
     assert!(error("# nothing").ends_with("the file has no rule"));
     assert!(error(&format!("let a = {}", "[".repeat(100_000))).contains("nested brackets"));
+    assert!(error(&format!("let a = {}", "b[".repeat(13))).contains("limit of 12 filters"));
     for circle in ["let a = %b\nlet b = %a\nrule r { %a exists }", "rule r { let a = spec[ %a exists ]\n %a exists }"] {
         assert!(error(circle).contains("depends on itself"), "{circle}");
     }

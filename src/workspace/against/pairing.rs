@@ -9,8 +9,8 @@ use smol_str::SmolStr;
 
 use super::earlier_findings::EarlierFindings;
 use crate::deploy::{ClusterName, Target, Unchecked};
-use crate::document::{self, FileName, Tree, Value};
-use crate::finding::Finding;
+use crate::document::{self, FileName, Position, Tree, Value};
+use crate::finding::{Finding, Region};
 use crate::report::Report;
 use crate::schema;
 use crate::source::{Files, normalized, relative_to};
@@ -97,7 +97,12 @@ impl OldSide {
             loose.par_iter().map(|loose| documents(loose, &*planner.files, &run.validator.filling)).collect();
         for (loose, trees) in loose.into_iter().zip(read) {
             let home = Arc::new(Home::of_file(&loose.name, &old_root));
-            // A file of a revision is unreadable if it is a link that leads out.
+            let what = || if revision.is_some() { home.file.display().to_string() } else { loose.name.to_string() };
+            // A link that leads out of a revision is no file, and hides no object.
+            if trees.is_err() && revision.is_some() && loose.path().is_some_and(|path| planner.files.is_file(path)) {
+                let at = Region::point_in(&loose.name, Position::START);
+                unchecked.push(Unchecked { what: what(), reason: BROKEN, at });
+            }
             for tree in if revision.is_some() { trees.unwrap_or_default() } else { trees? } {
                 match tree {
                     Ok(tree) => schema::objects(tree.root())
@@ -106,7 +111,7 @@ impl OldSide {
                         .for_each(&mut add),
                     Err(error) if is_fault(&error, loose.role) => {
                         let at = schema::syntax_finding(&error).region;
-                        unchecked.push(Unchecked { what: loose.name.to_string(), reason: BROKEN, at });
+                        unchecked.push(Unchecked { what: what(), reason: BROKEN, at });
                     }
                     Err(_) => {}
                 }
