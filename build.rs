@@ -30,6 +30,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var("TARGET")?.ends_with("-linux-gnu") && env::var("PROFILE")? == "release" {
         // With the unwinder inside it, the command has one shared library less to load at each start.
         println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
+        // Relocating its tables would take a quarter of a short run.
+        if !env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static") {
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+        }
     }
     Ok(())
 }
