@@ -28,11 +28,20 @@ jobs:
       - name: The tag must be the crate's version
         run: grep -q "^version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup target add "$TARGET" && pip install "maturin>=1.9,<2"
-      - name: Build a static wheel, which runs with any C library
+      - name: Link statically, at a fixed address
         if: runner.os == 'Linux'
-        env: {CC: musl-gcc}
         run: |
           sudo apt-get update && sudo apt-get install -y musl-tools
+          printf '%s\n' CC=musl-gcc RUSTFLAGS=-Crelocation-model=static >> "$GITHUB_ENV"
+      - name: Learn where the time goes
+        if: runner.os != 'Windows'
+        run: |
+          rustup component add llvm-tools && pip install pyyaml
+          packaging/profile "$TARGET" "$RUNNER_TEMP/validate.profdata"
+          echo "RUSTFLAGS=${RUSTFLAGS:-} -Cprofile-use=$RUNNER_TEMP/validate.profdata" >> "$GITHUB_ENV"
+      - name: Build a static wheel, which runs with any C library
+        if: runner.os == 'Linux'
+        run: |
           maturin build --release --target "$TARGET" --out dist --compatibility manylinux2014 musllinux_1_1
           file "$BUILT/validate" | grep -E 'static(ally|-pie) linked'
       - name: Build the wheel
