@@ -150,7 +150,7 @@ impl Template {
         // A misspelt folder would otherwise look like a catalogue that lacks every kind.
         let folder = start.rfind(std::path::is_separator).map(|end| &start[..=end]);
         if let Some(folder) = folder.filter(|folder| !http::is_url(folder) && !Path::new(folder).is_dir()) {
-            return Err(faulty(format!("names {}, which is no folder", quote(folder))));
+            return Err(faulty(format!("names {}, which is no folder", quote(&http::without_secrets(folder)))));
         }
         Ok(Self { start, rest: pieces.map(variable).collect::<Result<_, _>>()? })
     }
@@ -189,6 +189,7 @@ mod tests {
     #[test]
     fn refuses_a_faulty_template() {
         assert!(offline("nowhere").err().unwrap().to_string().contains("no folder"));
+        assert!(!offline("oci://me:hunter2@example.com/a").err().unwrap().to_string().contains("hunter2"));
         assert!(offline("{{.Kind}}.json").err().unwrap().to_string().contains("`.ResourceKind`"));
         assert!(offline("{{.Group.json").err().unwrap().to_string().contains("without `}}`"));
     }

@@ -13,17 +13,12 @@ pub(super) mod tests;
 #[cfg(feature = "network")]
 pub(crate) use client::Downloader;
 
+pub(crate) use crate::deploy::pulled::without_secrets;
+use crate::deploy::pulled::without_secrets_in_urls;
+
 /// Whether a location that the user gave is to be downloaded, not read from disk.
 pub(crate) fn is_url(location: &str) -> bool {
     location.starts_with("https://") || location.starts_with("http://")
-}
-
-/// `url` without the user name, password and query, which may hold a token.
-pub(crate) fn without_secrets(url: &str) -> String {
-    let url = url.split('?').next().unwrap_or(url);
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let authority = rest.split('/').next().unwrap_or(rest);
-    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
 }
 
 /// A URL gave nothing of use. It never means "no such file".
@@ -36,8 +31,9 @@ pub(crate) struct DownloadError {
 }
 
 impl DownloadError {
-    fn new(failed_to: &'static str, url: &str, cause: impl Into<String>) -> Self {
-        Self { failed_to, url: without_secrets(url), cause: cause.into() }
+    fn new(failed_to: &'static str, url: &str, cause: impl AsRef<str>) -> Self {
+        // The cause may name the URL that a redirect led to.
+        Self { failed_to, url: without_secrets(url), cause: without_secrets_in_urls(cause.as_ref()) }
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::deploy::pulled::without_secrets_in_urls;
 use crate::source::normalized;
 
 /// The output of `kustomize build`, or else of `kubectl kustomize`. `None` if neither is installed.
@@ -13,7 +14,7 @@ pub(crate) fn render(folder: &Path) -> Option<Result<Vec<u8>, String>> {
         match Command::new(program).arg(verb).arg(normalized(folder)).stdin(Stdio::null()).output() {
             Ok(output) if output.status.success() => return Some(Ok(output.stdout)),
             Ok(output) => {
-                let cause = String::from_utf8_lossy(&output.stderr);
+                let cause = without_secrets_in_urls(&String::from_utf8_lossy(&output.stderr));
                 return Some(Err(format!("{program} could not render {}: {}", folder.display(), cause.trim())));
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {}

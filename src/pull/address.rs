@@ -1,11 +1,9 @@
 //! Which addresses may be asked. They come from the repository, which may be a stranger's.
 
 use std::net::IpAddr;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::deploy::pulled::Remote;
+use crate::deploy::pulled::{Remote, password_in, without_secrets_in_urls};
+use crate::document::STARS;
 use crate::wording::{list, quote};
 
 pub(super) fn permit(remote: &Remote, allows_http: bool) -> Result<(), String> {
@@ -55,17 +53,11 @@ pub(super) fn last_name(url: &str) -> &str {
     path.rsplit(['/', ':', '@']).next().unwrap_or(path)
 }
 
-/// What another program has said, on one line and without the users, passwords and queries of the URLs in it.
+/// What another program has said about `url`, on one line and with no secret in it.
 pub(super) fn scrubbed(message: &str, url: Option<&str>) -> String {
-    static SECRETS: LazyLock<Result<Regex, regex::Error>> =
-        LazyLock::new(|| Regex::new(r#"://(?:[^/\s]*@)?([^?\s"']*)(?:\?[^\s"']*)?"#));
-    let mut message = message.split_whitespace().collect::<Vec<_>>().join(" ");
     // A server's answer may repeat the password on its own.
-    let credentials = url.and_then(|url| Some(authority(url).rsplit_once('@')?.0.split_once(':')?.1));
-    if let Some(password) = credentials.filter(|password| !password.is_empty()) {
-        message = message.replace(password, "***");
-    }
-    SECRETS.as_ref().map(|secrets| secrets.replace_all(&message, "://$1").into_owned()).unwrap_or_default()
+    let message = url.and_then(password_in).map_or(message.to_owned(), |password| message.replace(password, STARS));
+    without_secrets_in_urls(&message.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 #[cfg(test)]
@@ -94,5 +86,7 @@ mod tests {
         let message = "cannot get \"https://token@a.example/b?key=1\":\n hunter2 is wrong";
         let scrubbed = scrubbed(message, Some("https://me:hunter2@a.example"));
         assert_eq!(scrubbed, "cannot get \"https://a.example/b\": *** is wrong");
+        assert_eq!(super::scrubbed("bad 0123456789abcdef", Some("https://0123456789abcdef@a.example")), "bad ***");
+        assert_eq!(super::scrubbed("git says: no", Some("ssh://git@a.example")), "git says: no");
     }
 }

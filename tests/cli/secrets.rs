@@ -65,3 +65,19 @@ fn no_slip_of_syntax_shows_a_secret() {
         assert!(leaks.is_empty(), "{:.6000}", leaks.join("\n\n"));
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn what_kustomize_says_shows_no_password() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::with(&[
+        ("app/kustomization.yaml", "resources: [https://example.com/a.yaml]\n"),
+        ("bin/kustomize", "#!/bin/sh\necho 'cannot get https://me:hunter2@example.com/a.yaml' >&2\nexit 1\n"),
+    ]);
+    let programs = project.path().join("bin");
+    std::fs::set_permissions(programs.join("kustomize"), PermissionsExt::from_mode(0o755)).unwrap();
+    let ran = crate::harness::Ran::of(project.command(&["-k", "app"]).env("PATH", programs), b"");
+    let said = ran.stdout + &ran.stderr;
+    assert!(said.contains("cannot get https://example.com/a.yaml") && !said.contains("hunter2"), "{said}");
+}

@@ -3,13 +3,17 @@
 mod kustomize_url;
 mod list;
 mod remote;
+mod url;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use list::{Item, LIST_FILE, List, digest, hex};
-pub(crate) use remote::{Remote, RemoteChart, public_url};
+pub(crate) use remote::{Remote, RemoteChart};
+#[cfg(feature = "network")]
+pub(crate) use url::password_in;
+pub(crate) use url::{public_url, without_secrets, without_secrets_in_urls};
 
 use crate::source::{FileKind, Memo, ReadError, Reader, normalized};
 use crate::wording::quote;

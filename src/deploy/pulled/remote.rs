@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::hex;
+use super::public_url;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
@@ -95,21 +95,5 @@ impl fmt::Display for Remote {
             Self::Schema { api_version, kind } => write!(f, "{api_version} {kind}")?,
         }
         if self.version().is_empty() { Ok(()) } else { write!(f, " {}", self.version()) }
-    }
-}
-
-/// `url` without its user and password. A query may tell two files apart, so a digest stands for it.
-pub(crate) fn public_url(url: &str) -> String {
-    let (address, query) = url.split_once('?').map_or((url, None), |(address, query)| (address, Some(query)));
-    let address = match address.trim_end_matches('/').split_once("://") {
-        Some((scheme, rest)) => {
-            let authority = rest.split('/').next().unwrap_or(rest);
-            format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
-        }
-        None => address.trim_end_matches('/').to_owned(),
-    };
-    match query {
-        Some(query) => format!("{address}#{:.12}", hex(&hmac_sha256::Hash::hash(query.as_bytes()))),
-        None => address,
     }
 }

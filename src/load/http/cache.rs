@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use ring::digest::{SHA256, digest};
 
+use crate::deploy::pulled::hex;
 use crate::load::regular;
 
 /// Changes with the format of the files, so that releases can share a machine.
@@ -66,5 +67,5 @@ fn first_line(content: Option<&[u8]>) -> String {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    digest(&SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(digest(&SHA256, bytes).as_ref())
 }

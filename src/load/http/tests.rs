@@ -168,7 +168,8 @@ fn gives_up_on_what_is_too_large_or_too_slow() {
 
 #[test]
 fn errors_show_no_token() {
-    assert_eq!(without_secrets("https://me:token@example.com/a@b.json?key=token"), "https://example.com/a@b.json");
+    let error = DownloadError::new("use", "https://me:token@example.com/a?key=token", "see http://example.com/b?token");
+    assert_eq!(error.to_string(), "cannot use https://example.com/a: see http://example.com/b");
 }
 
 /// What users stored must open in every later release. These files are never edited.
