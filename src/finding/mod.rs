@@ -8,6 +8,7 @@ mod record;
 mod redactor;
 mod region;
 mod rule;
+mod secret_values;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -22,6 +23,7 @@ pub(crate) use region::Region;
 pub use region::Related;
 pub use rule::Rule;
 pub(crate) use rule::rules;
+pub(crate) use secret_values::SecretValues;
 
 use crate::document::{FieldPath, Node, Origin, Position, ValueKind};
 use crate::version::KubernetesVersion;

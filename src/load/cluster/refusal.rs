@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::dry_run::{SERVER_REFUSAL, SERVER_WARNING};
 use crate::document::Node;
-use crate::finding::Finding;
+use crate::finding::{Finding, SecretValues};
 use crate::load::kubectl::ClusterError;
 use crate::wording::printable;
 
@@ -64,7 +64,7 @@ pub(super) fn warnings(stderr: &str) -> impl Iterator<Item = &str> {
 
 pub(super) fn warning_finding(warning: &str, object: Node<'_>) -> Finding {
     let path = warning.split_once(": ").map_or("", |(path, _)| path);
-    let message = format!("the cluster warns: {}", one_line(&without_secrets(warning, object)));
+    let message = format!("the cluster warns: {}", one_line(&SecretValues::of(object).hide_in(warning)));
     Finding::new(&SERVER_WARNING, message).at(nearest(object, path))
 }
 
@@ -136,7 +136,8 @@ impl Refusal {
 
     /// A finding for each field that the server names, or else one for the object.
     pub fn findings(&self, object: Node<'_>) -> Vec<Finding> {
-        let reason = without_secrets(&self.0, object);
+        // A webhook or a policy may repeat what it was sent.
+        let reason = SecretValues::of(object).hide_in(&self.0);
         let finding = |text: &str, at| {
             Finding::new(&SERVER_REFUSAL, format!("the cluster refuses this: {}", one_line(text))).at(at)
         };
@@ -151,16 +152,6 @@ impl Refusal {
         let placed = causes.iter().zip(ends);
         placed.map(|((_, path), end)| finding(&reason[path.start()..end], nearest(object, path.as_str()))).collect()
     }
-}
-
-/// A webhook or a policy may repeat what it was sent.
-fn without_secrets(reason: &str, object: Node<'_>) -> String {
-    let scalars = object.descendants().filter(|node| !node.text().is_empty() && node.is_secret());
-    let secrets = scalars.map(Node::text);
-    secrets.fold(reason.to_owned(), |reason, text| {
-        // A short value is hidden only where it is quoted, since it is also a part of many words.
-        if text.len() < 4 { reason.replace(&format!("\"{text}\""), "\"…\"") } else { reason.replace(text, "…") }
-    })
 }
 
 /// As much of a path like `spec.ports[0].name` or `data[a.txt]` as the object has.
@@ -225,6 +216,6 @@ mod tests {
     #[test]
     fn hides_what_a_secret_holds() {
         let secret = r#"{"kind": "Secret", "stringData": {"password": "hunter2"}}"#;
-        assert_eq!(placed("hunter2 is weak", secret)[0].1, "… is weak");
+        assert_eq!(placed("hunter2 is weak", secret)[0].1, "*** is weak");
     }
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::input;
 use crate::document::{Node, NodeId, ValueKind};
-use crate::finding::Finding;
+use crate::finding::{Finding, SecretValues};
 use crate::wording::{printable, shortened};
 
 const LONGEST_TEXT: usize = 500;
@@ -22,6 +22,8 @@ pub(super) struct Failure {
     /// The field that the clause looks for in the node, in vain.
     missing: Option<String>,
     complaint: String,
+    /// The complaint is one of Guard's own errors.
+    may_quote_values: bool,
     /// What the rule says between `<<` and `>>`.
     message: Option<String>,
 }
@@ -100,15 +102,17 @@ fn one_line(text: &str) -> String {
 impl Failure {
     /// That a rule could not be evaluated.
     pub fn to_run(rule: &str, reason: &str) -> Self {
-        let complaint = format!("this rule cannot be applied: {}", one_line(reason));
-        Self { rule: rule.to_owned(), complaint, ..Self::default() }
+        let complaint = format!("this rule cannot be applied: {reason}");
+        Self { rule: rule.to_owned(), complaint, may_quote_values: true, ..Self::default() }
     }
 
     /// `None` if it is about a placeholder or a ciphertext, which passes every rule.
     pub fn into_finding(self, root: Node<'_>) -> Option<Finding> {
         let node = self.node.filter(|id| root.ids().contains(id)).map_or(root, |id| root.tree().node(id));
+        let complaint =
+            if self.may_quote_values { SecretValues::of(root).hide_in(&self.complaint) } else { self.complaint };
         // AWS's registry of rules words each message as "Violation: … Fix: …".
-        let text = self.message.unwrap_or(self.complaint);
+        let text = self.message.unwrap_or(complaint);
         let (message, help) = text.split_once("Fix:").map_or((&*text, None), |(message, help)| (message, Some(help)));
         let message = one_line(message.split_once("Violation:").map_or(message, |(_, violation)| violation));
         let finding = Finding { help: help.map(one_line), ..Finding::error(self.rule, message) };

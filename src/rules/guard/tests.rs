@@ -79,3 +79,11 @@ fn what_guard_cannot_finish_is_an_error_of_that_rule() {
         assert!(found.last().unwrap().starts_with("other "), "{found:?}");
     }
 }
+
+#[test]
+fn an_error_of_guards_never_shows_a_secret() {
+    let rules = read("let port = parse_int(stringData.port)\nrule low { %port < 1024 }").unwrap();
+    let findings = rules.findings(b"{apiVersion: v1, kind: Secret, stringData: {port: hunter}}");
+    let said = findings[0].message();
+    assert!(said.contains("cannot be applied") && said.contains("***") && !said.contains("hunter"), "{said}");
+}

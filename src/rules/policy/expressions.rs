@@ -7,6 +7,7 @@ use super::review::Review;
 use super::verdict::{Verdict, Violation};
 use crate::cel::{Bindings, Budget, Environment, Failure, Program, Type, Value};
 use crate::document::Node;
+use crate::finding::SecretValues;
 use crate::rules::RuleError;
 use crate::rules::focus::focus;
 use crate::rules::read::{self, Read, field, list};
@@ -212,11 +213,9 @@ impl Validation {
         let computed = self.message_program.as_ref().and_then(|program| program.evaluate(bindings, budget).ok());
         // A computed message could quote what a Secret holds.
         let computed = computed.as_ref().and_then(Value::as_str).filter(|_| !review.attributes.is("Secret"));
-        match computed
-            .map(str::trim)
-            .filter(|text| !text.is_empty() && !text.contains('\n'))
-            .or(self.message.as_deref())
-        {
+        let computed = computed.map(str::trim).filter(|text| !text.is_empty() && !text.contains('\n'));
+        let computed = computed.map(|text| SecretValues::of(review.object).hide_in(text));
+        match computed.as_deref().or(self.message.as_deref()) {
             Some(message) => printable(&message.replace('\n', " ")).into_owned(),
             None => format!("the policy requires {}", quote(&self.text)),
         }

@@ -88,6 +88,9 @@ fn a_finding_stands_at_the_field_that_the_expression_reads() {
 fn a_computed_message_never_shows_a_secret() {
     let policy = "validations: [{expression: 'false', messageExpression: 'string(object.data.key)', message: refused}]";
     assert_eq!(findings(&bound(policy, ""), "{apiVersion: v1, kind: Secret, data: {key: YQ==}}")[0].1, ": refused");
+    let policy = policy.replace("string(object.data.key)", "object.data.password + \" is weak\"");
+    let map = "{apiVersion: v1, kind: ConfigMap, data: {password: hunter}}";
+    assert_eq!(findings(&bound(&policy, ""), map)[0].1, ": *** is weak");
 }
 
 #[test]

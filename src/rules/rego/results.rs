@@ -3,8 +3,8 @@
 use regorus::Value;
 
 use super::{Module, Unknowns, members};
-use crate::document::{Node, STARS, ValueKind};
-use crate::format::bytes;
+use crate::document::{Node, ValueKind};
+use crate::finding::SecretValues;
 use crate::path_pattern::{PathPattern, Segment};
 use crate::wording::{printable, shortened};
 
@@ -24,18 +24,18 @@ pub(in crate::rules) fn results<'a>(
     if !found.is_empty() && object.descendants().any(is_placeholder) {
         let other = evaluate(Unknowns::Absent)?;
         let certain: foldhash::HashSet<_> = each(&other).into_iter().map(message).collect();
-        found.retain(|result| certain.contains(&message(result)));
+        found.retain(|result| certain.contains(message(result)));
     }
     let fallback = || {
         let segments = field.into_iter().flatten().map(|key| Segment::Field(key.as_str().into()));
         follow(object, segments).0
     };
-    let place = |result: &Value, message: &str| named_field(object, result, message).unwrap_or_else(fallback);
-    let placed =
-        found.into_iter().map(|result| (result, message(result))).map(|(it, message)| (place(it, &message), message));
-    let secrets = std::cell::LazyCell::new(|| secrets(object));
-    let hidden = |message| secrets.iter().fold(message, |message: String, secret| message.replace(secret, STARS));
-    Ok(placed.map(|(node, message)| (node, hidden(message))).collect())
+    let secrets = std::cell::LazyCell::new(|| SecretValues::of(object));
+    let placed = |result| {
+        let message = one_line(&secrets.hide_in(message(result)));
+        (named_field(object, result, &message).unwrap_or_else(fallback), message)
+    };
+    Ok(found.into_iter().map(placed).collect())
 }
 
 /// A rule is a set or a list of results, or one result.
@@ -49,20 +49,12 @@ fn each(value: &Value) -> Vec<&Value> {
     }
 }
 
-fn message(result: &Value) -> String {
-    let text =
-        result.as_string().or_else(|_| result["msg"].as_string()).map_or("the policy refuses this object", |text| text);
-    printable(&shortened(&text.trim().replace('\n', " "), LONGEST_MESSAGE)).into_owned()
+fn message(result: &Value) -> &str {
+    result.as_string().or_else(|_| result["msg"].as_string()).map_or("the policy refuses this object", |text| text)
 }
 
-/// A policy quotes without marks, and may have decoded what it quotes. The shortest values would hide parts of words.
-fn secrets(object: Node<'_>) -> Vec<String> {
-    let values = object.descendants().filter(|node| !node.is_collection() && node.is_secret()).map(Node::text);
-    let forms = values.flat_map(|text| {
-        let decoded = bytes::decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        decoded.into_iter().chain([text.to_owned()])
-    });
-    forms.map(|form| form.trim().replace('\n', " ")).filter(|form| form.len() > 2).collect()
+fn one_line(message: &str) -> String {
+    printable(&shortened(&message.trim().replace('\n', " "), LONGEST_MESSAGE)).into_owned()
 }
 
 fn named_field<'a>(object: Node<'a>, result: &Value, message: &str) -> Option<Node<'a>> {

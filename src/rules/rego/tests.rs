@@ -82,6 +82,12 @@ fn a_message_never_shows_a_secret() {
     let rule = "deny contains sprintf(\"%v is %v\", [input.data.key, base64.decode(input.data.key)]) if true";
     let found = run(rule, "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {key: aHVudGVy}}");
     assert!(!found[0].contains("hunter") && !found[0].contains("aHVudGVy"), "{found:?}");
+
+    // The message would be cut short within the first value, and would have an escape within the second.
+    for value in ["hunter".repeat(400), "hunter\\ttwo".to_owned()] {
+        let secret = format!("{{apiVersion: v1, kind: Secret, stringData: {{key: \"{value}\"}}}}");
+        assert_eq!(run("deny contains input.stringData.key if true", &secret), ["stringData.key: ***"]);
+    }
 }
 
 #[test]
