@@ -8,11 +8,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Finding, FindingKind};
-use crate::document::{FieldPath, STARS, SourceText, Step, Survey, Tree, mask};
+use crate::document::{FieldPath, STARS, SourceText, Step, Survey, Tree, mask, template_actions};
 
 /// Words of our own advice, which give nothing away.
-const VOCABULARY: [&str; 10] =
-    ["true", "false", "null", "key", "value", "data", "stringdata", "base64", "secret", "kind"];
+#[rustfmt::skip]
+const VOCABULARY: [&str; 16] = [
+    "true", "false", "null", "key", "value", "data", "stringdata", "base64", "secret", "kind", "yaml",
+    "if", "range", "with", "define", "end",
+];
 
 /// Knows the secrets of one document or object.
 #[derive(Default)]
@@ -50,12 +53,16 @@ impl<'a> Redactor<'a> {
             let hidden = source.secret_bytes().iter().filter_map(|bytes| source.text().get(bytes.clone()));
             self.words.extend(hidden.flat_map(lower_words));
         }
-        for source in sources.iter().take(if self.words.is_empty() { 0 } else { usize::MAX }) {
+        if self.words.is_empty() {
+            return self;
+        }
+        for source in sources {
             let masked = self.masked(source);
             lower_words(&masked).for_each(|shown| _ = self.words.remove(&shown));
             // A placeholder's name is no secret, even where its value is.
             let names = source.text().split("${").skip(1).filter_map(|rest| rest.split([':', '}', '=', '-']).next());
             names.flat_map(lower_words).for_each(|name| _ = self.words.remove(&name));
+            template_names(source).for_each(|name| _ = self.words.remove(&name));
         }
         self.words.retain(|word| !VOCABULARY.contains(&word.as_str()));
         self
@@ -129,6 +136,18 @@ impl<'a> Redactor<'a> {
     }
 }
 
+/// The functions, fields and variables in the actions of a chart's template. Its strings and numbers may be secret.
+fn template_names(source: &SourceText) -> impl Iterator<Item = String> {
+    let actions = template_actions(source).map(|bytes| &source.text()[bytes]);
+    let code = actions.filter(|action| !action.contains("/*")).flat_map(outside_strings);
+    code.flat_map(lower_words).filter(|word| word.starts_with(char::is_alphabetic))
+}
+
+/// The pieces of an action between its strings, up to the first raw string, character or escape.
+fn outside_strings(action: &str) -> impl Iterator<Item = &str> {
+    action.split(['`', '\'', '\\']).take(1).flat_map(|plain| plain.split('"').step_by(2))
+}
+
 fn lower_words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
@@ -136,7 +155,7 @@ fn lower_words(text: &str) -> impl Iterator<Item = String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::document::parse_all;
+    use crate::document::{FileName, Position, parse_all};
 
     #[test]
     fn hides_a_secret_however_it_is_quoted_and_leaves_our_own_words() {
@@ -145,5 +164,15 @@ mod tests {
         let mut finding = Finding::error("rule", "`web` must not be 98765, `hunter2`, `Hunt…` or `x\\tmust`");
         Redactor::of(&tree).redact(&mut finding);
         assert_eq!(finding.message, "`web` must not be ***, `***`, `***` or `***`");
+    }
+
+    #[test]
+    fn the_code_of_a_template_is_no_secret_and_its_strings_are() {
+        let text = "kind: Secret\n{{- if .Values.login }}\nstringData:\n  a: {{ default \"hunter\" .Values.a | qoute }}\n  b: swordfish\n";
+        let source = SourceText::new(FileName::new("chart/templates/login.yaml"), text, Position::START);
+        let said = "`.Values.login`, `qoute`: an `if` has no `end`";
+        let mut finding = Finding::error("rule", format!("{said}; `hunter`, `swordfish`"));
+        Redactor::of_text(&source).redact(&mut finding);
+        assert_eq!(finding.message, format!("{said}; `***`, `***`"));
     }
 }

@@ -85,6 +85,26 @@ fn a_chart_that_nothing_deploys_may_be_given_more_values() {
     }
 }
 
+#[test]
+#[ignore = "needs helm"]
+fn only_the_data_of_a_secrets_template_is_hidden() {
+    let head = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: {{ .Release.Name }}-a\nstringData:\n  a: hunter2ZQX\n";
+    let project = Project::with(&[("Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n")]);
+    for (rest, said) in [
+        ("  {{- if .Values.b }}\n  b: c\n", "has no `end`"),
+        ("  b: {{ .Values.db.user }}\n", "`.Values.db.user`"),
+        ("type: kubernetes.io/tls\n", "`tls.crt`"),
+        ("tpye: Opaque\n", "no field `tpye`"),
+        ("  port: {{ 987654321 }}\n", "`port` must be a string"),
+        ("  b: a{{hunter2ZQX\n", "not defined"),
+    ] {
+        project.write("templates/a.yaml", format!("{head}{rest}"));
+        let ran = project.run(".");
+        let shown = &ran.expect(1, said).stdout;
+        assert!(!shown.contains("hunter2ZQX") && !shown.contains("987654321"), "{shown}");
+    }
+}
+
 fn hook_checks_changed_manifests(hook: &str) {
     let project = Project::with(&[("values.yaml", "replicas: 3\n"), ("empty.yaml", "# nothing\n")]);
     let run = |line: &str| tool(project.path(), line);

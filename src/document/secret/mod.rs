@@ -6,11 +6,13 @@ mod lines;
 mod names;
 mod role;
 mod survey;
+mod template;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use survey::Survey;
+pub(crate) use template::template_actions;
 
 use super::{Node, SourceText, Span, Tree, Value, parse_all};
 
@@ -105,12 +107,22 @@ pub(super) fn find(source: &SourceText) -> Vec<Range<usize>> {
     }
     // Nearly any text reads as one scalar, which in a manifest may be a stray piece of a Secret.
     let is_yaml = |tree: &Tree| !source.is_data() || tree.root().is_collection();
-    match &parse_all(text.as_bytes())[..] {
-        [Ok(tree)] if text.len() <= tree.source().len() && tree.source().starts_with(text) && is_yaml(tree) => {
-            Survey::of_document(tree.root(), source.start().line > 1).hidden_bytes(text)
+    let survey = |yaml: &str| match &parse_all(yaml.as_bytes())[..] {
+        [Ok(tree)] if tree.source().starts_with(yaml) && is_yaml(tree) => {
+            Some(Survey::of_document(tree.root(), source.start().line > 1))
         }
-        _ if names::may_hold_secret_object(text) => std::iter::once(0..text.len()).collect(),
-        _ => lines::hidden(text),
+        _ => None,
+    };
+    if let Some(survey) = survey(text) {
+        return survey.hidden_bytes(text);
+    }
+    if !names::may_hold_secret_object(text) {
+        return lines::hidden(text);
+    }
+    // Where an action may be what makes it a Secret, there is no telling its data from the rest.
+    match template::without_actions(source).and_then(|yaml| survey(&yaml)).filter(|it| it.has_secret_object) {
+        Some(survey) => survey.hidden_bytes(text),
+        None => std::iter::once(0..text.len()).collect(),
     }
 }
 

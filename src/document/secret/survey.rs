@@ -15,7 +15,7 @@ pub(crate) struct Survey {
     shown: Vec<Span>,
     /// Each with its text, which escapes or a renderer may have made differ from what is written.
     pub hidden: Vec<(Span, String)>,
-    has_secret_object: bool,
+    pub(super) has_secret_object: bool,
     is_in_patch: bool,
 }
 

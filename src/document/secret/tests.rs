@@ -3,11 +3,16 @@ use crate::document::{FileName, Position, SourceText, Value, parse_all};
 /// `marked` has each secret between `«` and `»`.
 #[track_caller]
 fn assert_masks(marked: &str) {
+    assert_masks_in(FileName::default(), marked);
+}
+
+#[track_caller]
+fn assert_masks_in(file: FileName, marked: &str) {
     let pieces = || marked.split(['«', '»']).enumerate();
     let star = |piece: &str| piece.replace(|c: char| !c.is_whitespace(), "*");
     let expected: String = pieces().map(|(at, piece)| if at % 2 == 1 { star(piece) } else { piece.into() }).collect();
     let text: String = pieces().map(|(_, piece)| piece).collect();
-    let source = SourceText::new(FileName::default(), text, Position::START);
+    let source = SourceText::new(file, text, Position::START);
     assert_eq!(super::mask(source.text(), source.secret_bytes()), expected);
 }
 
@@ -42,6 +47,20 @@ fn faulty_text_hides_the_lines_around_a_secrets_name() {
     assert_masks("kind: Pod\nimage: a\nenv:\n- name: API_TOKEN\n  value: «\"x»\n");
     assert_masks("kind: Pod\npassword: «|\n  a: x»\nimage: [a\n");
     assert_masks("«kind: Secret\ndata: [x»\n");
+}
+
+#[test]
+fn the_template_of_a_secret_shows_its_fields_and_keys() {
+    let template = |marked| assert_masks_in(FileName::new("chart/templates/a.yaml"), marked);
+    template(
+        "kind: Secret\nmetadata:\n  name: {{ .Release.Name }}-a\nstringData:\n  p: «{{ \"é\" }}x»\n  {{ $k }}: «x»\n",
+    );
+    template(
+        "{{ «$p» :«= \"x\"»\n}}\n---\nkind: Secret\ndata:\n  {{- «if .a» }}\n  p: «x»\n  {{- «end» }}\ntype: Opaque\n",
+    );
+    template("«kind: {{ if .a }}Secret{{ end }}\ndata:\n  p: x»\n");
+    template("«kind: Secret\ndata:\n  a: {{ .a }}x\n  p: {{x\n  q: y»\n");
+    assert_masks("«kind: Secret\ndata:\n  p: {{ .a }}x»\n");
 }
 
 #[test]
