@@ -36,7 +36,7 @@ pub(crate) use path::{LONGEST_PATH, Step};
 pub(crate) use scalar::kind_of as plain_kind;
 #[cfg(feature = "diff")]
 pub(crate) use secret::without_secrets;
-pub(crate) use secret::{STARS, Survey, mask, template_actions};
+pub(crate) use secret::{STARS, Survey, is_secret_key, mask, template_actions};
 pub(crate) use tree::{NodeId, Oddity, Span, Style, Tree};
 pub(crate) use value::{Value, timestamp};
 #[cfg(fuzzing)]

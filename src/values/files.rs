@@ -33,8 +33,11 @@ impl Values {
         Ok(())
     }
 
+    /// As if written `KEY=VALUE`, which is secret if its name says so.
     pub fn set(&mut self, key: impl Into<String>, value: impl Into<String>) {
-        self.define(key, Some(value.into()), false);
+        let (key, value) = (key.into(), value.into());
+        let is_secret = document::is_secret_key(&key);
+        self.define(key, Some(value), is_secret);
     }
 
     /// `text` is `None` if it is encrypted or otherwise out of sight.
@@ -74,7 +77,10 @@ impl Values {
     fn add_dotenv(&mut self, text: &str) -> Result<(), String> {
         for (number, line) in statements(text) {
             let (name, written) = assignment(line).ok_or_else(|| format!("line {number}: expected `NAME=value`"))?;
-            self.set(name, dotenv_value(written).ok_or_else(|| format!("line {number}: the quote is not closed"))?);
+            match dotenv_value(written).ok_or_else(|| format!("line {number}: the quote is not closed"))? {
+                value if is_ciphertext(&value) => self.define(name, None, true),
+                value => self.set(name, value),
+            }
         }
         Ok(())
     }

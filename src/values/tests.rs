@@ -102,6 +102,7 @@ fn reads_each_kind_of_file() {
     for file in [
         "# note\nexport A=x y # note\r\n",
         "A=\"x y\" # note",
+        "\u{feff}A=x y\nB=ENC[x]",
         "{\"A\": \"x y\"}",
         "apiVersion: v1\nkind: ConfigMap\ndata: {A: x y}",
         r#"[{"ParameterKey": "A", "ParameterValue": "x y"}, {"ParameterKey": "B", "UsePreviousValue": true}]"#,

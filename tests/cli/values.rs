@@ -53,3 +53,17 @@ fn a_file_of_values_may_be_in_utf_16() {
     project.write("prod.env", crate::samples::in_utf_16("NAME=web\r\nPORT=80800\r\n"));
     project.run("web.yaml --values prod.env").expect(1, "value-range");
 }
+
+#[test]
+fn a_variable_with_a_secrets_name_is_hidden_wherever_it_comes_from() {
+    let project = Project::with(&[
+        ("web.yaml", &SERVICE.replace("PORT", "DB_PASSWORD").replace("${NAME}", "web")),
+        ("a.env", "DB_PASSWORD=hunter"),
+        ("a.yaml", "DB_PASSWORD: hunter"),
+        ("a.json", r#"[{"ParameterKey": "DB_PASSWORD", "ParameterValue": "hunter"}]"#),
+    ]);
+    for flag in ["--values a.env", "--values a.yaml", "--values a.json", "--set DB_PASSWORD=hunter"] {
+        let ran = project.run(&format!("web.yaml {flag}"));
+        assert!(ran.code == 1 && !ran.stdout.contains("hunter"), "{flag}: {}", ran.stdout);
+    }
+}

@@ -11,6 +11,7 @@ mod template;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use names::is_secret_key;
 pub(crate) use survey::Survey;
 pub(crate) use template::template_actions;
 

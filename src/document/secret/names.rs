@@ -29,7 +29,7 @@ pub(super) fn is_secret_variable(name: &str) -> bool {
 }
 
 /// The same for a key of a mapping. Fields such as `secretName` and `tokenRequests` hold none.
-pub(super) fn is_secret_key(key: &str) -> bool {
+pub(crate) fn is_secret_key(key: &str) -> bool {
     if !key.contains(char::is_lowercase) {
         return is_secret_variable(key);
     }
