@@ -62,6 +62,56 @@ fn rules_come_from_files_and_folders() {
 }
 
 #[test]
+fn a_policy_does_not_take_a_placeholder_for_the_default_namespace() {
+    let project = Project::with(&[("web.yaml", &DEPLOYMENT.replacen("name: web", "name: web, namespace: '${A}'", 1))]);
+    for (namespaces, expression, code, said) in [
+        ("[]", "namespaceObject.metadata.name != 'default'", 0, "0 warnings"),
+        ("[]", "request.namespace != 'default'", 0, "0 warnings"),
+        ("[default]", "false", 0, "depends on the namespace"),
+        ("[shop]", "false", 0, "depends on the namespace"),
+        ("[]", "false", 1, "1 error"),
+    ] {
+        let rule = format!(
+            "{{name: r, match: {{resources: {{kinds: [Deployment], namespaces: {namespaces}}}}}, \
+             validate: {{failureAction: Enforce, cel: {{expressions: [{{expression: \"{expression}\"}}]}}}}}}"
+        );
+        let head = "apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {name: p}";
+        project.write("policy.yaml", format!("{head}\nspec: {{rules: [{rule}]}}"));
+        project.run("--rules policy.yaml --placeholders web.yaml").expect(code, said);
+    }
+}
+
+#[test]
+fn a_kyverno_condition_cannot_tell_what_a_placeholder_holds() {
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: '${A}', labels: '${B}'}}";
+    let project = Project::with(&[("a.yaml", map)]);
+    for (key, said) in [("namespace", "depends on the namespace"), ("object.metadata.labels.a || 'b'", "0 warnings")] {
+        let rule = format!(
+            "{{name: r, match: {{resources: {{kinds: [ConfigMap]}}}}, \
+             preconditions: [{{key: \"{{{{ request.{key} }}}}\", operator: NotEquals, value: shop}}], \
+             validate: {{failureAction: Enforce, cel: {{expressions: [{{expression: 'false'}}]}}}}}}"
+        );
+        let head = "apiVersion: kyverno.io/v1\nkind: ClusterPolicy\nmetadata: {name: p}";
+        project.write("policy.yaml", format!("{head}\nspec: {{rules: [{rule}]}}"));
+        project.run("--rules policy.yaml --placeholders a.yaml").expect(0, said);
+    }
+}
+
+#[test]
+#[cfg(feature = "rego")]
+fn gatekeepers_rego_does_not_take_a_placeholder_for_the_default_namespace() {
+    let policy = "apiVersion: templates.gatekeeper.sh/v1\nkind: ConstraintTemplate\nmetadata: {name: away}\nspec:\n  \
+        crd: {spec: {names: {kind: Away}}}\n  targets:\n  - rego: |\n      package away\n      \
+        violation[{\"msg\": \"at home\"}] { input.review.namespace == \"default\" }\n---\n\
+        {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Away, metadata: {name: c}}";
+    let project = Project::with(&[("policy.yaml", policy)]);
+    for (namespace, code, said) in [("default", 1, "at home"), ("${A}", 0, "0 warnings")] {
+        let map = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a, namespace: '{namespace}'}}}}");
+        project.pipe("--rules policy.yaml --placeholders", map).expect(code, said);
+    }
+}
+
+#[test]
 fn a_faulty_rule_file_ends_the_run_with_its_line() {
     let rules = "rules:\n  - id: few\n    validate:\n      - {path: spec.replicas, lte: 2}\n";
     let project = Project::with(&[("rules.yaml", rules), ("web.yaml", DEPLOYMENT)]);

@@ -50,6 +50,8 @@ pub(super) enum Doubt {
     /// A condition needs what only a cluster has.
     Unsupported(String),
     Requester,
+    /// The namespace is filled in later. Most policies leave out only a few, so this is worth a warning.
+    Namespace,
     NamespaceLabels,
 }
 
@@ -103,7 +105,8 @@ impl Matcher {
                 join(objects.map(|object| selector.selects_object(object).ok_or(Doubt::UnknownValue)), true)
             }
             Self::NamespaceLabels(selector) => {
-                review()?.is_in_selected_namespace(selector).ok_or(Doubt::NamespaceLabels)
+                let doubt = if attributes.has_unknown_namespace { Doubt::Namespace } else { Doubt::NamespaceLabels };
+                review()?.is_in_selected_namespace(selector).ok_or(doubt)
             }
             Self::Entry { map, key, value } => {
                 let object = review()?.object;
@@ -128,6 +131,7 @@ impl Attribute {
             Self::Version => attributes.version(),
             Self::Kind => &attributes.kind,
             Self::Name => attributes.name.as_deref().ok_or(Doubt::UnknownValue)?,
+            Self::Namespace if attributes.has_unknown_namespace => return Err(Doubt::Namespace),
             Self::Namespace => return Ok(attributes.home()),
             Self::Operation => attributes.operation,
         }))

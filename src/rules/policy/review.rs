@@ -16,6 +16,8 @@ pub(super) struct Attributes {
     pub name: Option<String>,
     /// `None` for a cluster-scoped object.
     pub namespace: Option<String>,
+    /// A placeholder stands for the namespace, so `namespace` is only a guess.
+    pub has_unknown_namespace: bool,
     pub operation: &'static str,
     pub release: KubernetesVersion,
 }
@@ -46,6 +48,7 @@ impl Attributes {
             resource: request.resource.name().into_owned(),
             name: request.name().map(str::to_owned),
             namespace: request.namespace().map(str::to_owned),
+            has_unknown_namespace: request.resource.namespaced != Some(false) && request.has_unknown_namespace(),
             operation: if request.written_old().is_some() { "UPDATE" } else { "CREATE" },
             release: request.scope.version(),
         }
@@ -85,8 +88,9 @@ impl Attributes {
             ("userInfo", Value::Unavailable("the user who sends the request")),
             ("options", Value::Unavailable("the options of the request")),
         ];
-        let namespace = self.namespace.as_deref().map(|namespace| ("namespace", namespace.into()));
-        Value::record(fields.into_iter().chain(namespace))
+        let namespace =
+            if self.has_unknown_namespace { Some(Value::Unknown) } else { self.namespace.as_deref().map(Value::from) };
+        Value::record(fields.into_iter().chain(namespace.map(|namespace| ("namespace", namespace))))
     }
 }
 
@@ -113,13 +117,14 @@ impl StoredObject {
 impl<'a> Review<'a> {
     /// The Namespace that the object is in, if we have it.
     pub fn namespace(self) -> Option<Node<'a>> {
-        self.cluster.namespace(self.attributes.namespace.as_deref()?)
+        self.cluster.namespace(self.attributes.namespace.as_deref().filter(|_| !self.attributes.has_unknown_namespace)?)
     }
 
     /// `None` if it depends on labels that we do not know. A Namespace is selected by its own labels, and any other
     /// cluster-scoped object always.
     pub fn is_in_selected_namespace(self, selector: &LabelSelector) -> Option<bool> {
         match (self.attributes.namespace.as_deref(), self.namespace()) {
+            _ if self.attributes.has_unknown_namespace => selector.selects(|_| Label::Unknown),
             (None, _) if self.attributes.is("Namespace") => selector.selects_object(self.object),
             (None, _) => Some(true),
             (_, Some(namespace)) => selector.selects_object(namespace),
@@ -134,6 +139,9 @@ impl<'a> Review<'a> {
     /// CEL's `namespaceObject`.
     pub fn namespace_to_cel(self) -> Value<'a> {
         const MISSING: Value<'static> = Value::Unavailable("the Namespace, in the input or beside the policy");
+        if self.attributes.has_unknown_namespace {
+            return Value::Unknown;
+        }
         let Some(name) = self.attributes.namespace.as_deref() else { return Value::Null };
         let metadata = match self.namespace() {
             Some(namespace) => return Value::node(namespace),

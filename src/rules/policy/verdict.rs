@@ -116,6 +116,7 @@ impl Policy {
         Some(match doubt {
             Some(Doubt::Unsupported(reason)) => unchecked(reason),
             Some(Doubt::Requester) => warning(message).with_help(depends_on("who sends the request")),
+            Some(Doubt::Namespace) => warning(message).with_help(depends_on("the namespace, which is filled in later")),
             Some(Doubt::NamespaceLabels) => warning(message).with_help(depends_on(&format!(
                 "the labels of the Namespace {}: add it to the input or to the rule files",
                 namespace()

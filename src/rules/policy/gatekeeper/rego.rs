@@ -100,8 +100,9 @@ impl RegoConstraint {
             ("oldObject", optional(review.old)),
             ("userInfo", Value::new_object()),
         ];
-        let names = [("name", name), ("namespace", namespace)].into_iter();
-        let names = names.filter_map(|(key, text)| Some((key, text.as_deref()?.into())));
+        let is_absent = review.attributes.has_unknown_namespace && unknowns == Unknowns::Absent;
+        let names = [("name", name.as_deref()), ("namespace", namespace.as_deref().filter(|_| !is_absent))];
+        let names = names.into_iter().filter_map(|(key, text)| Some((key, text?.into())));
         let namespace = review.namespace().filter(|_| self.template.reads_namespace);
         let namespace = namespace.map(|namespace| ("namespaceObject", to_rego(namespace, unknowns)));
         let inventory = self.template.reads_inventory.then(|| ("inventory", inventory_without(review)));

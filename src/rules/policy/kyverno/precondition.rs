@@ -99,10 +99,11 @@ impl Precondition {
         let node = match keys[..] {
             ["operation"] => return Ok(Some(vec![attributes.operation])),
             ["kind", "kind"] => return Ok(Some(vec![&attributes.kind])),
+            ["namespace"] if attributes.has_unknown_namespace => return Err(Doubt::Namespace),
             ["namespace"] => return Ok(attributes.namespace.as_deref().map(|namespace| vec![namespace])),
             ["name"] => review.object.find(&["metadata", "name"]),
-            ["object", ref keys @ ..] => review.object.find(keys),
-            ["oldObject", ref keys @ ..] => review.old.and_then(|old| old.find(keys)),
+            ["object", ref keys @ ..] => field_or_unknown(review.object, keys),
+            ["oldObject", ref keys @ ..] => review.old.and_then(|old| field_or_unknown(old, keys)),
             _ => return Err(Doubt::Requester),
         };
         match node {
@@ -115,6 +116,11 @@ impl Precondition {
             node => Ok(node.map(|node| vec![node.text()])),
         }
     }
+}
+
+/// The field at `keys`, or the unknown value that may hold it.
+fn field_or_unknown<'a>(object: Node<'a>, keys: &[&str]) -> Option<Node<'a>> {
+    keys.iter().try_fold(object, |node, key| if node.kind() == ValueKind::Unknown { Some(node) } else { node.get(key) })
 }
 
 type Keys = Vec<Box<str>>;
