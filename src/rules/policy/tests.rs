@@ -250,6 +250,11 @@ fn exclusions_preconditions_exceptions_and_mutations_spare_an_object() {
 
 #[test]
 fn a_policy_that_cannot_be_run_says_what_it_uses() {
+    let condition = |operator: &str, value: &str| {
+        format!(
+            "preconditions: [{{key: '{{{{ request.object.a }}}}', operator: {operator}, value: {value}}}], {NO_HOST_PID}"
+        )
+    };
     for (rule, used) in [
         ("validate: {pattern: {a: b}}", "`validate.pattern`"),
         ("mutate: {patchesJson6902: x}", "`mutate`"),
@@ -259,6 +264,8 @@ fn a_policy_that_cannot_be_run_says_what_it_uses() {
             &format!("preconditions: [{{key: '{{{{ length(a) }}}}', operator: Equals, value: 1}}], {NO_HOST_PID}"),
             "`'{{ length",
         ),
+        (&condition("GreaterThan", "1h"), "`1h` in a condition"),
+        (&condition("AnyIn", "1-5"), "`1-5` in a condition"),
         (
             "validate: {cel: {expressions: [{expression: \"resource.List('v1', 'pods', '') == 1\"}]}}",
             "`resource`, which needs a cluster",

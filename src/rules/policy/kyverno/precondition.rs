@@ -72,6 +72,18 @@ impl Precondition {
             return Err(unsupported(value));
         }
         let test = read::choice(operator, &operators).map_err(|_| unsupported(operator))?;
+        // Kyverno also orders durations and versions, and takes `1-5` or `1!-5` for a range.
+        let is_number = |text: &str| Quantity::parse(text).is_ok();
+        let is_range = |text: &str| {
+            text.split_once('-').is_some_and(|(from, to)| is_number(from.trim_end_matches('!')) && is_number(to))
+        };
+        let can_be_decided = match test {
+            Test::Order(_) => is_number(value.text()),
+            Test::Among { .. } => !(operator.text().ends_with("In") && value.as_str().is_some_and(is_range)),
+        };
+        if !can_be_decided {
+            return Err(unsupported(value));
+        }
         Ok(Self { path, fallback, test, values: Wildcards(values.iter().map(|value| value.text().into()).collect()) })
     }
 
