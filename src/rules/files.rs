@@ -13,25 +13,17 @@ use crate::wording::quote;
 
 /// Whether a file in a folder of rules is known to be none: documentation, a test, or another tool's settings.
 pub(crate) fn is_beside_rules(path: &Path) -> bool {
-    const NAMES: [&str; 9] = [
-        "kustomization",
-        "artifacthub-pkg",
-        "artifacthub-repo",
-        "readme",
-        "license",
-        "notice",
-        "owners",
-        "codeowners",
-        "makefile",
-    ];
+    const SETTINGS: [&str; 3] = ["kustomization", "artifacthub-pkg", "artifacthub-repo"];
+    const DOCUMENTS: [&str; 6] = ["readme", "license", "notice", "owners", "codeowners", "makefile"];
     let text = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
     let (stem, extension) = (text(path.file_stem()), text(path.extension()));
     match &*extension {
         "rego" => stem.ends_with("_test"),
-        // Those of `cfn-guard test`.
-        "yml" | "yaml" | "json" if stem.ends_with("_tests") => true,
+        "guard" => false,
+        // `*_tests` are those of `cfn-guard test`.
+        "yml" | "yaml" | "json" => stem.ends_with("_tests") || SETTINGS.contains(&&*stem),
         "md" | "rst" | "txt" | "adoc" | "png" | "svg" | "jpg" => true,
-        _ => NAMES.contains(&&*stem),
+        _ => SETTINGS.contains(&&*stem) || DOCUMENTS.contains(&&*stem),
     }
 }
 

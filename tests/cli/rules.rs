@@ -62,6 +62,17 @@ fn rules_come_from_files_and_folders() {
 }
 
 #[test]
+fn a_rule_file_may_be_named_like_a_document() {
+    let project = Project::with(&[
+        ("team/owners.yaml", FEW_REPLICAS),
+        ("team/license.guard", "rule licensed { spec.license exists }"),
+        ("team/OWNERS", "approvers: [me]"),
+        ("web.yaml", DEPLOYMENT),
+    ]);
+    project.run("--rules team web.yaml").expect(1, "[few]").expect(1, "[licensed]");
+}
+
+#[test]
 fn a_policy_does_not_take_a_placeholder_for_the_default_namespace() {
     let project = Project::with(&[("web.yaml", &DEPLOYMENT.replacen("name: web", "name: web, namespace: '${A}'", 1))]);
     for (namespaces, expression, code, said) in [
