@@ -103,15 +103,19 @@ impl KindName {
         })
     }
 
-    /// What every kind that it matches has in common with it: one of [`lookup_keys`].
-    pub(crate) fn lookup_key(&self) -> String {
-        self.built_in.map_or_else(|| self.name.to_string(), str::to_lowercase)
+    /// Every kind that it matches has one of these among its [`lookup_keys`].
+    pub(crate) fn lookup_keys(&self) -> impl Iterator<Item = String> {
+        self.built_in.map(str::to_lowercase).into_iter().chain([self.name.to_string()])
     }
 
     fn names(&self, kind: &str) -> bool {
+        // `quota` is kubectl's short name, but `Quota` and `example.com/quota` may also be a custom kind.
+        let may_be_custom = self.built_in.is_none() || self.api.is_some();
+        let is_spelt_as_kind = self.text.starts_with(char::is_uppercase);
         let is_plural = || self.name.len() > kind.len() && *self.name == usual_plural(kind);
-        self.built_in
-            .map_or_else(|| self.name.eq_ignore_ascii_case(kind) || is_plural(), |it| it.eq_ignore_ascii_case(kind))
+        self.built_in.is_some_and(|built_in| built_in.eq_ignore_ascii_case(kind))
+            || ((may_be_custom || is_spelt_as_kind) && self.name.eq_ignore_ascii_case(kind))
+            || (may_be_custom && is_plural())
     }
 }
 
@@ -235,6 +239,16 @@ mod tests {
         assert!(["v1/Secret", "core/secrets", "core/v1/Secret"].iter().all(|text| name(text).matches("v1", "Secret")));
         assert!(name("clusterpolicies.kyverno.io").matches("kyverno.io/v1", "ClusterPolicy"));
         assert!(["", "apps/", "a b", "a/b/c/D", "Secret,Pod"].iter().all(|text| text.parse::<KindName>().is_err()));
+    }
+
+    #[test]
+    fn a_custom_kind_may_be_spelt_like_a_short_name() {
+        for text in ["Quota", "example.com/Quota", "quota.example.com"] {
+            assert!(name(text).matches("example.com/v1", "Quota"), "{text}");
+            assert!(name(text).lookup_keys().any(|key| lookup_keys("Quota").contains(&key)), "{text}");
+        }
+        assert!(name("Quota").matches("v1", "ResourceQuota") && !name("quota").matches("example.com/v1", "Quota"));
+        assert!(!name("Endpoints").matches("example.com/v1", "Endpoint"));
     }
 
     #[test]

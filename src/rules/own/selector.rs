@@ -71,8 +71,12 @@ impl Selector {
 
     /// Those of the kinds that it names. `None` if it may be about any kind.
     pub fn lookup_keys(&self) -> Option<Vec<String>> {
-        let key = |(kind, _): &(_, _)| if let KindPattern::Name(name) = kind { Some(name.lookup_key()) } else { None };
-        self.kinds.iter().map(key).collect::<Option<_>>().filter(|_| !self.kinds.is_empty())
+        let mut keys = Vec::new();
+        for (pattern, _) in &self.kinds {
+            let KindPattern::Name(name) = pattern else { return None };
+            keys.extend(name.lookup_keys());
+        }
+        (!keys.is_empty()).then_some(keys)
     }
 
     pub fn admits_kind(&self, api_version: &str, kind: &str) -> bool {
