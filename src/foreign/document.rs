@@ -9,16 +9,18 @@ use crate::wording::closest;
 
 /// Whether a document in a folder belongs to some other tool. An item of a list is always meant as a manifest.
 pub(crate) fn is_no_manifest(node: Node<'_>) -> bool {
-    if node.parent().is_some() || (node.get("metadata").is_some() && node.get("kind").is_some()) {
+    if node.parent().is_some() {
+        return false;
+    }
+    if node.str_at("apiVersion").or_else(|| node.str_at("kind")).is_some_and(is_yamale_validator) {
+        return true;
+    }
+    if node.get("metadata").is_some() && node.get("kind").is_some() {
         return false;
     }
     let keys = || node.entries().map(|(key, _)| key);
     let has_in_any_case = |name: &str| keys().any(|key| key.trim().eq_ignore_ascii_case(name));
     if !has_in_any_case("apiVersion") && !has_in_any_case("kind") {
-        return true;
-    }
-    // A Yamale schema, such as chart-testing's, has `apiVersion: str()`.
-    if node.str_at("apiVersion").is_some_and(|rule| rule.starts_with(char::is_alphabetic) && rule.ends_with(')')) {
         return true;
     }
     let has_misspelt = |name| closest(name, keys()).is_some();
@@ -67,6 +69,12 @@ pub(crate) fn is_kustomizes_own(object: Node<'_>, api_version: Option<&str>, kin
     }
 }
 
+/// A Yamale schema, such as chart-testing's, has `str()` or `enum('v1')` where a manifest has a value.
+fn is_yamale_validator(text: &str) -> bool {
+    let name = text.strip_suffix(')').and_then(|call| call.split_once('(')).map_or("", |(name, _)| name);
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+}
+
 fn resembles_built_in(kind: &str) -> bool {
     let kinds = || bundled::resources(KubernetesVersion::default()).map(|resource| resource.kind);
     kinds().any(|built_in| built_in == kind) || closest(kind, kinds()).is_some()
@@ -89,6 +97,8 @@ mod tests {
             "{kind: pipeline, steps: []}",
             "{kind: {pod: Pods}}",
             "{apiVersion: str(), kubeVersion: str()}",
+            "{apiVersion: enum('v1'), kind: str(), metadata: include('meta')}",
+            "{kind: str(required=False), metadata: {name: str()}}",
             "{apiVersion: v1alpha1, kind: LinkConfig, name: a}",
         ] {
             assert!(is_no_manifest(text), "{text}");
@@ -119,6 +129,8 @@ mod tests {
             "{kind: List, items: []}",
             "{apiVersion: v1, kind: Widget}",
             "{apiVersion: v2, kind: Pod}",
+            "{apiVersion: apps/v1 (stable), kind: Deployment}",
+            "{apiVersion: $(API), kind: Pod, metadata: {}}",
         ] {
             assert!(!is_no_manifest(text), "{text}");
         }
