@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-pub(crate) use kind_schema::KindSchema;
+pub(crate) use kind_schema::{KindSchema, crds_in};
 
 use super::http::{self, Downloader};
 use super::regular;

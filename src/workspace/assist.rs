@@ -1,26 +1,29 @@
 //! Completions and descriptions, from the same schemas that check a file.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
+use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{Inputs, Workspace};
+use super::definition::documents_with;
+use super::{Inputs, Workspace, within};
 use crate::assist::outline::Outline;
 use crate::assist::spot::{Spot, Subject};
 use crate::assist::{Completion, FieldDescription, KindModel};
-use crate::crd::{Definitions, Site};
+use crate::crd::{Definition, Definitions, Site};
 use crate::cursor::Scope;
 use crate::document::{self, FileName, Position, SourceText, Step, Tree};
 use crate::finding::FindingKind;
+use crate::load::catalogue::crds_in;
 use crate::model::bundled;
+use crate::schema::Extent;
 use crate::schema::availability::{is_built_in_group, stability};
-use crate::schema::{self, Extent};
-use crate::source::{KUSTOMIZATION_NAMES, normalized};
+use crate::source::{Files, KUSTOMIZATION_NAMES, Metadata, normalized};
 use crate::stored::{ApiResource, Request};
 use crate::validator::{Lookup, Outcome, Reading, Surroundings, Validator};
 
-const CRD: &str = "CustomResourceDefinition";
 /// No field takes it.
 const ODD_VALUE: &str = "?";
 
@@ -68,7 +71,7 @@ impl Workspace {
     /// Each after its `apiVersion`.
     fn kinds(&mut self, file: &Path) -> Vec<(String, String)> {
         let built_in = bundled::resources(self.newest_version()).filter(|it| it.on_by_default && it.can_be_created);
-        let written = self.written_crds(file, "");
+        let written = self.written_crds(file);
         let all_crds =
             [&self.validator.given_crds, &written].into_iter().chain(self.memory.as_ref().map(|it| &it.crds));
         let custom = all_crds.flat_map(Definitions::kinds);
@@ -79,14 +82,14 @@ impl Workspace {
     }
 
     /// A check does not look for a CRD while the object that needs it cannot be parsed.
-    fn written_crds(&self, file: &Path, kind: &str) -> Definitions {
-        let (top, mut crds) = (self.top_around(&normalized(&file.join(".."))), Definitions::default());
-        for tree in self.documents_with(&top, &[CRD, kind]).into_iter().map(Arc::new) {
-            for crd in schema::objects(tree.root()).filter(|it| matches!(it.type_meta, Ok((_, CRD)))) {
-                crds.add(Arc::clone(&tree), crd.node.id());
-            }
-        }
-        crds
+    fn written_crds(&mut self, file: &Path) -> Definitions {
+        let top = self.top_around(&normalized(&file.join("..")));
+        let (threads, files) = (self.threads.clone(), Arc::clone(&self.files));
+        let paths = within(threads.as_deref(), || self.files_below(&top));
+        let Some(&shelf) = self.planner.shelves(&Inputs::new().path(file)).first() else {
+            return Definitions::default();
+        };
+        within(threads.as_deref(), || shelf.written_crds.among(paths, &*files))
     }
 
     fn with_model<T>(&mut self, file: &Path, spot: &Spot, read: impl Fn(KindModel<'_>, &Probe<'_>) -> T) -> Option<T> {
@@ -97,11 +100,13 @@ impl Workspace {
             let known = self.kinds(file).into_iter().filter(|(own, other)| *other == kind && is_in_group(own));
             known.map(|(own, _)| own).max_by(|one, other| stability(one).cmp(&stability(other)))
         })?;
-        let probe = Probe { validator: &self.validator, spot, type_meta: (&api_version, &kind), file, version };
+        let type_meta = (api_version.as_str(), kind.as_str());
+        let is_checked = self.memory.as_ref().is_some_and(|it| it.crds.kinds().any(|own| own == type_meta));
+        let is_at_hand = is_checked || is_built_in_group(&api_version);
+        let written = if is_at_hand { Definitions::default() } else { self.written_crds(file) };
+        let checked = self.memory.as_ref().map(|it| &it.crds).filter(|_| is_checked);
+        let probe = Probe { validator: &self.validator, spot, type_meta, file, version };
         let object = probe.object(Value::Null)?;
-        let checked = self.memory.as_ref().map(|it| &it.crds).filter(|it| it.kinds().any(|own| own == probe.type_meta));
-        let is_at_hand = checked.is_some() || is_built_in_group(&api_version);
-        let written = if is_at_hand { Definitions::default() } else { self.written_crds(file, &kind) };
         let shelves = self.planner.shelves(&Inputs::new().path(file));
         let shelved = shelves.first()?.find(object.root(), probe.type_meta);
         let surroundings = Surroundings {
@@ -114,6 +119,43 @@ impl Workspace {
         lookup.with_model(probe.type_meta, version, &mut |model| result = Some(read(model, &probe)));
         result
     }
+}
+
+/// The CRDs that each file held when it was last read.
+#[derive(Default)]
+pub(super) struct WrittenCrds(Mutex<HashMap<PathBuf, FileCrds>>);
+
+#[derive(Clone)]
+struct FileCrds {
+    metadata: Option<Metadata>,
+    definitions: Vec<Arc<Definition>>,
+}
+
+impl WrittenCrds {
+    /// Reads only those of `paths` that have changed, and forgets all other files.
+    fn among(&self, paths: Vec<PathBuf>, files: &dyn Files) -> Definitions {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = |path: &PathBuf| {
+            let metadata = files.metadata(path).ok().filter(|metadata| metadata.version.is_some());
+            let unchanged = known.get(path).filter(|known| metadata.is_some() && known.metadata == metadata);
+            unchanged.cloned().unwrap_or_else(|| FileCrds { metadata, definitions: read_crds(path, files) })
+        };
+        let all: Vec<_> = paths.par_iter().map(current).collect();
+        let mut crds = Definitions::default();
+        for definition in all.iter().flat_map(|file| &file.definitions) {
+            crds.insert(Arc::clone(definition), Site::default());
+        }
+        *known = paths.into_iter().zip(all).collect();
+        crds
+    }
+}
+
+fn read_crds(path: &Path, files: &dyn Files) -> Vec<Arc<Definition>> {
+    let mut definitions = Vec::new();
+    for tree in documents_with("apiextensions.k8s.io/", path, files).into_iter().map(Arc::new) {
+        definitions.extend(crds_in(&tree).filter_map(|crd| Definition::new(Arc::clone(&tree), crd.id())).map(Arc::new));
+    }
+    definitions
 }
 
 /// Learns of a built-in field by trying values in it, so that the editor knows just what the checks do.
@@ -134,10 +176,9 @@ impl Probe<'_> {
 
     fn allowed(&self) -> Vec<String> {
         let mut outcome = Outcome::default();
-        let object = self.object(ODD_VALUE.into());
-        object
-            .into_iter()
-            .for_each(|object| self.validator.check_document(Ok(object), &Reading::default(), &mut outcome));
+        if let Some(object) = self.object(ODD_VALUE.into()) {
+            self.validator.check_document(Ok(object), &Reading::default(), &mut outcome);
+        }
         let keys = |path: &[Step]| path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect::<Vec<_>>();
         let mut here = outcome
             .entries
@@ -158,5 +199,33 @@ impl Probe<'_> {
         });
         let default = stored.filter(|node| !node.is_collection() && self.spot.path.len() > 1)?.to_json();
         (!default.is_null() && default != "").then(|| default.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Overlay;
+
+    #[test]
+    fn a_file_of_crds_is_read_again_only_after_a_change() {
+        let (files, written, path) = (Overlay::default(), WrittenCrds::default(), normalized(Path::new("crd.yaml")));
+        let write = |kind: &str| {
+            let spec =
+                format!("{{group: example.com, names: {{kind: {kind}}}, versions: [{{name: v1, served: true}}]}}");
+            files.insert(
+                &path,
+                format!("{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {spec}}}"),
+            );
+        };
+        let id_of = |kind| {
+            let crds = written.among(vec![path.clone()], &files);
+            crds.nearest("example.com/v1", kind, &Site::default()).first().map(|definition| definition.id())
+        };
+        write("Widget");
+        let first = id_of("Widget");
+        assert!(first.is_some() && id_of("Widget") == first);
+        write("Gadget");
+        assert!(id_of("Widget").is_none() && id_of("Gadget").is_some());
     }
 }

@@ -9,7 +9,7 @@ use crate::assist::Location;
 use crate::assist::reference::{Reference, definition_in};
 use crate::document::{self, FileName, Position, Tree};
 use crate::schema;
-use crate::source::{Found, KUSTOMIZATION_NAMES, git, is_kustomization_name, normalized};
+use crate::source::{Files, Found, KUSTOMIZATION_NAMES, git, is_kustomization_name, normalized};
 
 impl Workspace {
     /// Where the file, folder or object is that the value at this place names. Of several objects, the nearest.
@@ -54,13 +54,14 @@ impl Workspace {
         heads.find(|head| self.files.is_file(head)).or_else(|| self.files_below(&path).into_iter().next())
     }
 
-    fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
+    pub(super) fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
         let found = self.planner.walk(folder).into_iter();
         found.filter_map(|found| if let Found::File(file) = found { Some(file) } else { None }).collect()
     }
 
     fn objects_named(&self, top: &Path, kind: &str, name: &str) -> Vec<Location> {
-        let trees = self.documents_with(top, &[name]);
+        let in_file = |file: PathBuf| documents_with(name, &file, &*self.files);
+        let trees: Vec<_> = self.files_below(top).into_par_iter().flat_map_iter(in_file).collect();
         let objects = trees.iter().flat_map(|tree| schema::objects(tree.root()));
         let found = objects.filter_map(|object| definition_in(object.node, kind, name));
         found
@@ -73,17 +74,13 @@ impl Workspace {
         let here = Some(normalized(Path::new("."))).filter(|here| folder.starts_with(here));
         git::top_of(folder, &*self.files).or(here.as_deref()).unwrap_or(folder).to_owned()
     }
+}
 
-    /// Those of the files below `top` that hold all of `words`.
-    pub(super) fn documents_with(&self, top: &Path, words: &[&str]) -> Vec<Tree> {
-        let in_file = |file: PathBuf| {
-            let bytes = self.files.read(&file).unwrap_or_default();
-            let text = document::decoded(&bytes);
-            let is_wanted = words.iter().all(|word| text.contains(word));
-            if is_wanted { document::parse_file(&FileName::new(file), &bytes) } else { Vec::new() }
-        };
-        within(self.threads.as_deref(), || {
-            self.files_below(top).into_par_iter().flat_map_iter(in_file).flatten().collect()
-        })
+/// None, unless the file holds `word`. Searching for that is much quicker than parsing.
+pub(super) fn documents_with(word: &str, file: &Path, files: &dyn Files) -> Vec<Tree> {
+    let bytes = files.read(file).unwrap_or_default();
+    if !document::decoded(&bytes).contains(word) {
+        return Vec::new();
     }
+    document::parse_file(&FileName::new(file), &bytes).into_iter().flatten().collect()
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::assist::WrittenCrds;
 use super::schema_links::{Naming, naming, schema_links};
 use crate::deploy::pulled::{FOLDER, Pulled, Remote, digest};
 use crate::document::Node;
@@ -18,6 +19,7 @@ use crate::wording::quote;
 pub(super) struct Shelf {
     pub repository: Repository,
     pub pulled: Pulled,
+    pub written_crds: WrittenCrds,
     /// The user's own schema locations.
     locations: Vec<String>,
     links: Memo<PathBuf, HashMap<u32, String>>,
@@ -26,7 +28,8 @@ pub(super) struct Shelf {
 
 impl Shelf {
     pub fn new(repository: Repository, pulled: Pulled, locations: Vec<String>) -> Self {
-        Self { repository, pulled, locations, links: Memo::default(), schemas: Memo::default() }
+        let (written_crds, links, schemas) = Default::default();
+        Self { repository, pulled, written_crds, locations, links, schemas }
     }
 
     pub fn find(&self, object: Node<'_>, (api_version, kind): (&str, &str)) -> Shelved {

@@ -118,13 +118,18 @@ impl KindSchema {
     }
 }
 
+/// The document itself, or the items of a list.
+pub(crate) fn crds_in(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    let objects = schema::objects(tree.root());
+    objects.filter(|object| matches!(object.type_meta, Ok((_, "CustomResourceDefinition")))).map(|crd| crd.node)
+}
+
 fn definitions_among(trees: &[Arc<Tree>]) -> Result<Option<Definitions>, String> {
     let mut definitions: Option<Definitions> = None;
     for tree in trees {
-        let objects = schema::objects(tree.root());
-        for crd in objects.filter(|object| matches!(object.type_meta, Ok((_, "CustomResourceDefinition")))) {
-            crd::usable(crd.node).map_err(|error| error.to_string())?;
-            definitions.get_or_insert_default().add(Arc::clone(tree), crd.node.id());
+        for crd in crds_in(tree) {
+            crd::usable(crd).map_err(|error| error.to_string())?;
+            definitions.get_or_insert_default().add(Arc::clone(tree), crd.id());
         }
     }
     Ok(definitions)
