@@ -1,21 +1,34 @@
 //! The comments by which a document names its schema: `# yaml-language-server: $schema=LINK`.
 
-use foldhash::HashMap;
+use std::ops::Range;
 
-use crate::document;
+use crate::document::{self, Position};
 
-/// Each link, by the line on which the content below it starts.
-pub(super) fn schema_links(bytes: &[u8]) -> HashMap<u32, String> {
-    let (mut links, mut pending) = (HashMap::default(), None);
-    let text = document::decoded(bytes);
-    for (number, line) in (1..).zip(text.lines()) {
-        match line.strip_prefix("---").unwrap_or(line).trim() {
-            "" => {}
-            comment if comment.starts_with('#') => pending = link_in(comment).or(pending),
-            _ => links.extend(pending.take().map(|link| (number, link.to_owned()))),
+/// The links of one file in order, each after the first line of the content below it.
+pub(super) struct SchemaLinks(Vec<(Range<Position>, String)>);
+
+impl SchemaLinks {
+    pub fn of(bytes: &[u8]) -> Self {
+        let (mut links, mut pending, mut start) = (Vec::new(), None, Position::START);
+        let text = document::decoded(bytes);
+        // A lone CR ends a line of YAML, although a position counts it as a column.
+        for line in text.split_inclusive(['\r', '\n']) {
+            let end = start.after(line.as_bytes());
+            match line.strip_prefix("---").unwrap_or(line).trim() {
+                "" => {}
+                comment if comment.starts_with('#') => pending = link_in(comment).or(pending),
+                _ => links.extend(pending.take().map(|link| (start..end, link.to_owned()))),
+            }
+            start = end;
         }
+        Self(links)
     }
-    links
+
+    /// The link for the object that starts here.
+    pub fn above(&self, object: Position) -> Option<&str> {
+        let (line, link) = self.0.get(self.0.partition_point(|(line, _)| line.end <= object))?;
+        line.contains(&object).then_some(link)
+    }
 }
 
 fn link_in(comment: &str) -> Option<&str> {
@@ -57,8 +70,13 @@ mod tests {
     fn a_link_belongs_to_the_content_below_it() {
         let text = "\u{feff}# yaml-language-server: $schema=a.json\r\n---\r\n# more\r\nkind: A\r\n---\r\nkind: B\r\n\
                     --- #yaml-language-server:  $schema=c.json \r\n\r\nkind: C\r\n";
-        let expected = [(4, "a.json".to_owned()), (9, "c.json".to_owned())];
-        assert_eq!(schema_links(text.as_bytes()), HashMap::from_iter(expected));
+        for line_end in ["\r\n", "\n", "\r"] {
+            let text = text.replace("\r\n", line_end);
+            let links = SchemaLinks::of(text.as_bytes());
+            let start_of = |content| Position::START.after(&text.as_bytes()[3..text.find(content).unwrap()]);
+            let found = ["kind: A", "kind: B", "kind: C"].map(|content| links.above(start_of(content)));
+            assert_eq!(found, [Some("a.json"), None, Some("c.json")], "{line_end:?}");
+        }
     }
 
     #[test]

@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::assist::WrittenCrds;
-use super::schema_links::{Naming, naming, schema_links};
-use crate::deploy::pulled::{FOLDER, Pulled, Remote, digest};
+use super::schema_links::{Naming, SchemaLinks, naming};
+use crate::deploy::pulled::{FOLDER, List, Pulled, Remote, digest, without_secrets};
 use crate::document::Node;
 use crate::load::catalogue::KindSchema;
 use crate::load::http::is_url;
@@ -22,7 +20,7 @@ pub(super) struct Shelf {
     pub written_crds: WrittenCrds,
     /// The user's own schema locations.
     locations: Vec<String>,
-    links: Memo<PathBuf, HashMap<u32, String>>,
+    links: Memo<PathBuf, SchemaLinks>,
     schemas: Memo<PathBuf, Result<Arc<ShelvedSchema>, String>>,
 }
 
@@ -51,19 +49,13 @@ impl Shelf {
         };
         let is_absent = cause.is_none() && self.pulled.is_absent(reader, &remote);
         let advice = cause.or_else(|| self.pulled.advice(reader, &remote).filter(|_| *list != Ok(None)));
-        let siblings = self.kinds().into_iter().filter(|(own, other)| own == api_version && other != kind);
-        Shelved { schema: None, is_absent, advice, siblings: siblings.collect() }
+        let siblings = pulled_kinds(&list, |own, other| own == api_version && other != kind);
+        Shelved { schema: None, is_absent, advice, siblings }
     }
 
     /// The kinds whose schemas were pulled, each after its `apiVersion`.
     pub fn kinds(&self) -> Vec<(String, String)> {
-        let list = self.pulled.list(&self.repository.reader());
-        let items = list.iter().flatten().flat_map(|list| list.items()).filter(|item| !item.path.is_empty());
-        let kinds = items.filter_map(|item| match &item.remote {
-            Remote::Schema { api_version, kind } => Some((api_version.clone(), kind.clone())),
-            _ => None,
-        });
-        kinds.collect()
+        pulled_kinds(&self.pulled.list(&self.repository.reader()), |_, _| true)
     }
 
     /// The schema that the comment above `object` names. The error says why a local one is of no use.
@@ -74,19 +66,19 @@ impl Shelf {
         type_meta: (&str, &str),
     ) -> Result<Option<Arc<ShelvedSchema>>, String> {
         let Some(file) = self.repository.path_of(object.file()) else { return Ok(None) };
-        let read = |reader: &Reader<'_>| schema_links(&reader.bytes(&file).unwrap_or_default());
+        let read = |reader: &Reader<'_>| SchemaLinks::of(&reader.bytes(&file).unwrap_or_default());
         let links = self.links.get(reader, &file, read);
-        let Some(link) = links.get(&object.position().line).filter(|it| naming(it, type_meta) != Naming::Another)
-        else {
+        let Some(link) = links.above(object.position()).filter(|it| naming(it, type_meta) != Naming::Another) else {
             return Ok(None);
         };
         let schema = if is_url(link) {
-            let copy = self.pulled.find(reader, &Remote::Link { url: link.clone() });
+            let copy = self.pulled.find(reader, &Remote::Link { url: link.to_owned() });
             copy.and_then(|path| self.schema(reader, &path).ok())
         } else {
             let path = reader.locate(file.parent().unwrap_or(&file), link.strip_prefix("file://").unwrap_or(link));
             let schema = path.map_err(|error| error.to_string()).and_then(|path| self.schema(reader, &path));
-            Some(schema.map_err(|cause| format!("cannot use {}, which its comment names: {cause}", quote(link)))?)
+            let shown = || quote(&without_secrets(link));
+            Some(schema.map_err(|cause| format!("cannot use {}, which its comment names: {cause}", shown()))?)
         };
         Ok(schema.filter(|it| it.schema.suits(object, type_meta)))
     }
@@ -99,4 +91,15 @@ impl Shelf {
         };
         Result::clone(&self.schemas.get(reader, &path.to_owned(), read))
     }
+}
+
+fn pulled_kinds(list: &Result<Option<List>, String>, is_wanted: impl Fn(&str, &str) -> bool) -> Vec<(String, String)> {
+    let items = list.iter().flatten().flat_map(List::items).filter(|item| !item.path.is_empty());
+    let kinds = items.filter_map(|item| match &item.remote {
+        Remote::Schema { api_version, kind } if is_wanted(api_version, kind) => {
+            Some((api_version.clone(), kind.clone()))
+        }
+        _ => None,
+    });
+    kinds.collect()
 }

@@ -99,8 +99,12 @@ fn a_comment_names_a_schema_for_its_own_document() {
     let commented = |link: &str| format!("# yaml-language-server: $schema={link}\n---\n{TOO_LARGE}");
     let project = Project::with(&[("s/w.json", SCHEMA), ("a/w.yaml", &(commented("../s/w.json") + "---\n" + GADGET))]);
     assert_eq!(project.findings("a/w.yaml"), ["a/w.yaml:7 schema-range spec.size", "a/w.yaml:10 missing-schema kind"]);
+    project.write("a/w.yaml", commented("../s/w.json").replace("---\n", "").replace('\n', "\r"));
+    assert_eq!(project.findings("a/w.yaml"), ["a/w.yaml:1 schema-range spec.size"]);
     project.write("a/w.yaml", commented("../s/lost.json"));
     project.run("a/w.yaml").expect(1, "cannot use `../s/lost.json`, which its comment names: there is no such file");
+    project.write("a/w.yaml", commented("ftp://me:hunter2@example.com/w.json"));
+    assert!(!project.run("a/w.yaml -o short").expect(1, "`ftp://example.com/w.json`").stdout.contains("hunter2"));
 
     let (web, pull) = catalogue();
     project.write("a/w.yaml", commented(&format!("{}/example.com/widget_v1.json", web.url)));
