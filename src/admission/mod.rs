@@ -3,6 +3,7 @@
 //! A Namespace may come after its workloads, and their documents are gone by then. So each object leaves a few
 //! [`Facts`] behind, and [`resolve`] joins them once the whole input is read.
 
+mod admin_access;
 mod amount;
 mod controller_names;
 mod defaulted;
@@ -26,12 +27,13 @@ pub(crate) use resolve::resolve;
 use crate::cursor::Cursor;
 use crate::document::ValueKind;
 use crate::finding::Rule;
+use admin_access::AdminAccess;
 use guard::Guard;
 use workload::Workload;
 
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
     let all = [controller_names::RULES, limit_range::RULES, namespace::RULES, quota::RULES, resolve::RULES];
-    all.into_iter().flatten().copied()
+    all.into_iter().flatten().chain(admin_access::RULES).copied()
 }
 
 /// What is remembered of an object that a namespace admits, or that decides what it admits.
@@ -42,6 +44,7 @@ pub(crate) struct Facts {
 
 enum Role {
     Workload(Workload),
+    AdminAccess(Box<AdminAccess>),
     Guard(Box<Guard>),
 }
 
@@ -61,10 +64,10 @@ pub(crate) fn visit(
     (api_version, kind): (&str, &str),
     default_namespace: Option<&str>,
 ) -> Option<Arc<Facts>> {
-    let role = match Workload::read(object, api_version, kind) {
-        Some(workload) => Role::Workload(workload),
-        None => Role::Guard(Guard::read(object, api_version, kind)?.into()),
-    };
+    let role = Workload::read(object, api_version, kind)
+        .map(Role::Workload)
+        .or_else(|| AdminAccess::read(object, api_version, kind).map(|access| Role::AdminAccess(access.into())))
+        .or_else(|| Guard::read(object, api_version, kind).map(|guard| Role::Guard(guard.into())))?;
     // A placeholder counts as the name of a namespace, the same wherever it is written alike.
     let written = object.node()?.find(&["metadata", if kind == "Namespace" { "name" } else { "namespace" }]);
     let written = written.filter(|name| name.kind() != ValueKind::Null && !name.text().is_empty());

@@ -1,5 +1,6 @@
-//! The Pod Security labels of a Namespace.
+//! The labels of a Namespace that decide what it admits.
 
+use super::admin_access;
 use super::examples::guarded;
 use super::workload::Pod;
 use crate::cursor::Cursor;
@@ -40,9 +41,12 @@ pub(super) fn check_labels(labels: Cursor<'_>) {
     }
 }
 
-/// In the order of `MODES`.
 #[derive(Default)]
-pub(super) struct Labels([Mode; 3]);
+pub(super) struct Labels {
+    /// In the order of `MODES`.
+    modes: [Mode; 3],
+    pub allows_admin_access: bool,
+}
 
 /// What is not written is left to the cluster.
 #[derive(Default)]
@@ -54,7 +58,7 @@ struct Mode {
 
 impl Labels {
     pub fn read(labels: Cursor<'_>) -> Self {
-        Self(MODES.map(|names| match names.map(|name| labels.entry(name)) {
+        let modes = MODES.map(|names| match names.map(|name| labels.entry(name)) {
             [level, version] if level.is_unknown() || version.is_unknown() => {
                 Mode { level: Some(Level::Privileged), ..Mode::default() }
             }
@@ -63,7 +67,8 @@ impl Labels {
                 version: version.str().and_then(|text| policy_version(text).ok()),
                 label: level.node().map(Region::of),
             },
-        }))
+        });
+        Self { modes, allows_admin_access: admin_access::is_allowed_by(labels) }
     }
 
     /// `default` is what the cluster enforces where no label says.
@@ -72,7 +77,7 @@ impl Labels {
         let modes =
             [(&POD_SECURITY, default), (&POD_SECURITY_WARNING, unlabelled), (&POD_SECURITY_WARNING, unlabelled)];
         let standards: Vec<_> =
-            self.0.iter().zip(modes).map(|(mode, (rule, default))| mode.standard(rule, default)).collect();
+            self.modes.iter().zip(modes).map(|(mode, (rule, default))| mode.standard(rule, default)).collect();
         // A violation is reported once, for the first mode that minds it.
         let minding = |reach: Reach| standards.iter().position(|standard| reach.covers(standard.profile, server));
         for (index, standard) in standards.iter().enumerate() {

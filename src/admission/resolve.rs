@@ -46,11 +46,19 @@ pub(crate) fn resolve<'f>(
             neighbours.add(locality, &facts.namespace, guard);
         }
     }
+    let mut findings = Vec::new();
+    for (number, locality, facts) in objects.clone() {
+        if let Role::AdminAccess(access) = &facts.role {
+            // Past the limit no Namespace is found, so the warning stays.
+            let scenarios = neighbours.scenarios(locality, &facts.namespace, &budget).unwrap_or_default();
+            findings.extend(access.judge(&scenarios, server).map(|finding| (number, finding)));
+        }
+    }
     if neighbours.is_empty() && default == PodSecurity::default() {
-        return Vec::new();
+        return findings;
     }
     let judge = Judge { default, server, budget: &budget };
-    let (mut findings, mut known) = (Vec::new(), HashMap::default());
+    let mut known = HashMap::default();
     // Clusters that are built from one base share the facts of its quota.
     let mut ledgers = BTreeMap::<_, Ledger<'_>>::new();
     for (number, locality, facts) in objects {

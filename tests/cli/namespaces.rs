@@ -170,3 +170,21 @@ fn limit_ranges_that_say_the_same_give_one_finding() {
     let limits = |name| guard("LimitRange", name, "limits: [{type: Pod, min: {cpu: 1}}]");
     assert_eq!(rules("", &[limits("a"), limits("b"), web("")]), ["limit-range-violation"]);
 }
+
+#[test]
+fn a_namespace_of_the_input_may_allow_admin_access() {
+    let spec = "devices: {requests: [{name: a, exactly: {deviceClassName: gpu, adminAccess: true}}]}";
+    let claim = |kind, spec: &str| guard(kind, "gpu", spec).replace("v1", "resource.k8s.io/v1");
+    let labelled = |value: &str| namespace(&format!("resource.kubernetes.io/admin-access: '{value}'"));
+    for claim in [claim("ResourceClaim", spec), claim("ResourceClaimTemplate", &format!("spec: {{{spec}}}"))] {
+        let beside = |others: String| rules("--placeholders", &[claim.clone(), others]);
+        for others in [labelled("true"), labelled("${ADMIN}")] {
+            assert_eq!(beside(others), [""; 0]);
+        }
+        let elsewhere = labelled("true").replace("shop", "other");
+        for others in [String::new(), namespace(""), labelled("True"), elsewhere, labelled("true") + &namespace("")] {
+            assert!(beside(others.clone()).contains(&"device-admin-access".to_owned()), "{others}");
+        }
+        assert_eq!(rules("--feature-gates DRAAdminAccess=false --kubernetes-version 1.34", &[claim]), [""; 0]);
+    }
+}

@@ -23,15 +23,6 @@ rules! {
         "    requests: [{name: gpu, exactly: {deviceClassName: gpu.example.com}}]",
         "    constraints: [{requests: [gpus], matchAttribute: example.com/model}]",
     ));
-
-    /// The server accepts `adminAccess` only in a namespace with the label `resource.kubernetes.io/admin-access: "true"`.
-    /// Whether the namespace has it depends on the cluster.
-    NEEDS_ADMIN_NAMESPACE = Warning("device-admin-access", 1, example!(
-        "resource.k8s.io/v1", "ResourceClaim",
-        "spec:",
-        "  devices:",
-        "    requests: [{name: gpu, exactly: {deviceClassName: gpu.example.com, adminAccess: true}}]",
-    ));
 }
 
 pub(super) fn resource_claim(object: Cursor<'_>) {
@@ -80,11 +71,6 @@ fn device_request(request: Cursor<'_>, layout: ApiLayout) {
     named_items(alternatives.max_items(8, &TOO_MANY)).for_each(wanted_devices);
     if sign_of_exact.is_present() {
         wanted_devices(exact);
-        exact.field("adminAccess").nonzero().behind(Gate::DRAAdminAccess).if_present(|access| {
-            access
-                .report(&NEEDS_ADMIN_NAMESPACE, "the server refuses `adminAccess` unless the namespace allows it")
-                .help("label the namespace with `resource.kubernetes.io/admin-access: \"true\"`");
-        });
     } else if layout == ApiLayout::Early && alternatives.is_present() {
         for field in ["selectors", "allocationMode", "count", "tolerations", "capacity"] {
             request.field(field).nonzero().forbidden("together with `firstAvailable`", &FORBIDDEN_FIELD);
