@@ -49,16 +49,16 @@ impl Generators<'_> {
             other => return Err(Rendering::unchecked(other, "an ApplicationSet's generator", name.origin())),
         };
         if let Some(selector) = generator.get("selector").and_then(|it| LabelSelector::from_node(it.to_tree().root())) {
-            let label =
-                |parameters, key: &str| flattened(parameters, key).map_or(Label::Absent, |it| Label::Set(it.text()));
-            all = all.iter().filter(|it| selector.selects(|key| label(it, key)) != Some(false)).cloned().collect();
+            all.retain(|parameters| selector.selects(|key| label(parameters, key)) != Some(false));
         }
         Ok(all)
     }
 
     /// The second generator may use the parameters of the first, which win.
     fn matrix(&self, settings: &Value) -> Result<Vec<Value>, Rendering> {
-        let [first, second] = items_at(settings, &["generators"]) else { return Ok(Vec::new()) };
+        let [first, second] = items_at(settings, &["generators"]) else {
+            return Err(Rendering::unchecked("matrix", "a matrix without exactly two generators", settings.origin()));
+        };
         let mut all = Vec::new();
         for outer in self.parameters(first)?.iter().take(MOST_APPLICATIONS) {
             for mut inner in self.parameters(&self.dialect.fill(second, outer))? {
@@ -84,8 +84,8 @@ impl Generators<'_> {
         let mut all = Vec::new();
         for path in matches(&top) {
             let place = self.path_parameters(&slashed(&path, &top), is_for_folders, settings);
-            let contents = if is_for_folders { Vec::new() } else { self.contents(&path)? };
-            for mut parameters in if contents.is_empty() { vec![place.clone()] } else { contents } {
+            let contents = if is_for_folders { None } else { self.contents(&path)? };
+            for mut parameters in contents.unwrap_or_else(|| vec![place.clone()]) {
                 merge_into(&mut parameters, &place);
                 for (key, value) in pairs_at(settings, &["values"]) {
                     let value = self.dialect.fill(value, &parameters);
@@ -126,15 +126,16 @@ impl Generators<'_> {
         included
     }
 
-    /// A file holds one mapping of parameters, or a list of them.
-    fn contents(&self, file: &Path) -> Result<Vec<Value>, Rendering> {
+    /// A file holds one mapping of parameters, or a list of them. `None` if it holds neither.
+    fn contents(&self, file: &Path) -> Result<Option<Vec<Value>>, Rendering> {
         let documents = self.reader.documents(file).unwrap_or_default();
-        match documents.first() {
-            Some(Err(error)) => Err(Rendering::failed(syntax_finding(error))),
-            Some(Ok(document)) if document.value.kind() == ValueKind::Object => Ok(vec![document.value.clone()]),
-            Some(Ok(document)) => Ok(document.value.items().to_vec()),
-            None => Ok(Vec::new()),
-        }
+        let Some(first) = documents.first() else { return Ok(None) };
+        let value = &first.as_ref().map_err(|error| Rendering::failed(syntax_finding(error)))?.value;
+        Ok(match value.kind() {
+            ValueKind::Object => Some(vec![value.clone()]),
+            ValueKind::Array => Some(value.items().to_vec()),
+            _ => None,
+        })
     }
 
     fn path_parameters(&self, path: &str, is_folder: bool, settings: &Value) -> Value {
@@ -163,6 +164,14 @@ impl Generators<'_> {
             Some(prefix) => mapping([(prefix.to_owned(), parameters)], at),
             None => parameters,
         }
+    }
+}
+
+fn label<'v>(parameters: &'v Value, key: &str) -> Label<'v> {
+    match flattened(parameters, key) {
+        Some(value) if value.kind() == ValueKind::Unknown => Label::Unknown,
+        Some(value) => Label::Set(value.text()),
+        None => Label::Absent,
     }
 }
 

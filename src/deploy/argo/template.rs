@@ -88,10 +88,13 @@ fn evaluate(action: &str, parameters: &Value) -> Option<String> {
             piped = Some(Some(text_of(found)?.to_owned()));
             continue;
         }
-        // An argument is `None` if it names no parameter.
+        // An argument is `None` if it names no parameter, or a null.
         let argument = |word: &str| match word.strip_prefix('"') {
             Some(quoted) => Some(Some(quoted.strip_suffix('"').filter(|it| !it.contains('\\'))?.to_owned())),
-            None if word.starts_with('.') => field(word).map_or(Some(None), |it| Some(Some(text_of(it)?.to_owned()))),
+            None if word.starts_with('.') => match field(word).filter(|it| it.kind() != ValueKind::Null) {
+                Some(value) => Some(Some(text_of(value)?.to_owned())),
+                None => Some(None),
+            },
             None => None,
         };
         let mut arguments: Vec<_> = words.map(argument).collect::<Option<_>>()?;
@@ -103,6 +106,8 @@ fn evaluate(action: &str, parameters: &Value) -> Option<String> {
 
 fn call(function: &str, arguments: &[Option<String>]) -> Option<String> {
     Some(match (function, arguments) {
+        // These are empty as a boolean or a number, and not as a string.
+        ("default", [_, Some(given)]) if given == "false" || given == "0" => return None,
         ("default", [Some(default), given]) => given.as_ref().filter(|it| !it.is_empty()).unwrap_or(default).clone(),
         ("lower", [Some(text)]) => text.to_lowercase(),
         ("upper", [Some(text)]) => text.to_uppercase(),

@@ -163,3 +163,19 @@ fn generators_give_parameters_in_both_dialects() {
     assert_eq!(set(false, stages, "web", "").findings(), ["error application-set set.yaml:1"]);
     assert_eq!(set(true, stages, "{{if .stage}}a{{end}}", "").findings(), [""; 0]);
 }
+
+#[test]
+fn generators_make_up_no_application_and_lose_none() {
+    let made = |generator: &str, name, files| names(&set(true, generator, name, files), "Application");
+    let files = format!("{{git: {{{HERE}, files: [{{path: 'apps/*.json'}}]}}}}");
+    assert_eq!(made(&files, "{{.path.filename}}", "//- apps/a.json\n[]\n//- apps/b.json\n{}\n"), "b.json");
+    assert_eq!(made("{list: {elements: [{a: null}]}}", "{{.a | default \"b\"}}", ""), "b");
+    for empty in ["false", "0"] {
+        assert_ne!(made(&format!("{{list: {{elements: [{{a: {empty}}}]}}}}"), "{{.a | default \"b\"}}", ""), empty);
+    }
+    let unknown = "{list: {elements: [{a: '{{if .b}}c{{end}}'}]}, selector: {matchLabels: {a: c}}}";
+    let matrix = format!("{{matrix: {{generators: [{{list: {{elements: [{{b: x}}]}}}}, {unknown}]}}}}");
+    assert_eq!(made(&matrix, "{{.b}}", ""), "x");
+    let lone = set(true, "{matrix: {generators: [{list: {elements: [{}]}}]}}", "a", "");
+    assert_eq!(lone.unchecked(), ["a matrix without exactly two generators"]);
+}
