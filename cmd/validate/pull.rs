@@ -18,7 +18,7 @@ To check each commit, add this to `repos` in .pre-commit-config.yaml:
         language: python
         additional_dependencies: [kube-validate==VERSION]
         entry: validate --skip-non-manifests --allow-empty
-        files: '\\.(ya?ml|json|tpl|env|properties)$'
+        files: '\\.(ya?ml|json|tpl|env|properties)$|(^|/)Kustomization$'
         require_serial: true
 ";
 

@@ -239,3 +239,13 @@ fn watching_survives_a_replaced_file_and_broken_settings() {
     watch.kill().and_then(|()| watch.wait()).unwrap();
     assert_eq!((is_watching, unanswered), (true, None));
 }
+
+#[test]
+fn the_client_is_asked_to_watch_a_kustomization_without_an_extension() {
+    let project = Project::with(&[]);
+    let capabilities = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
+    let mut editor = Editor::start(project.command(&["lsp"]), project.path(), capabilities);
+    editor.diagnostics("a.yaml");
+    let watchers = editor.told[0]["params"]["registrations"][0]["registerOptions"]["watchers"].as_array().unwrap();
+    assert!(watchers.contains(&json!({"globPattern": "**/Kustomization"})), "{watchers:?}");
+}

@@ -236,6 +236,8 @@ fn init_writes_a_configuration_pulls_and_checks() {
     let ran = project.run(&pull.replace("pull", "init apps"));
     ran.expect(1, "1 fetched").expect(1, "spec.size").expect(1, "(Kubernetes 1.33)");
     ran.expect(1, ".pre-commit-config.yaml").expect(1, "add this job to .gitlab-ci.yml");
+    let mut published = include_str!("../../.pre-commit-hooks.yaml").lines();
+    ran.expect(1, published.find_map(|line| line.split_once("files: &inputs ")).unwrap().1);
     let written = project.read(".validate.yaml");
     assert!(written.contains("in .tool-versions:1") && written.contains("ruleset: "), "{written}");
     assert!(project.read(written.lines().next().unwrap().split('=').nth(1).unwrap()).contains("kubernetes-version"));

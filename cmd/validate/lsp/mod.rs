@@ -144,7 +144,8 @@ impl Server {
 
     fn ask_for_changes_on_disk(&self) {
         if self.client_has("/workspace/didChangeWatchedFiles/dynamicRegistration").is_some() {
-            let watchers = json!({"watchers": [{"globPattern": "**/*.{yaml,yml,json,tpl,env,properties,rego,guard}"}]});
+            let globs = ["**/*.{yaml,yml,json,tpl,env,properties,rego,guard}", "**/Kustomization"];
+            let watchers = json!({"watchers": globs.map(|glob| json!({"globPattern": glob}))});
             let wish = json!({"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers});
             wire::send(Request::new(0.into(), "client/registerCapability".into(), json!({"registrations": [wish]})));
         }
