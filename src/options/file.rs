@@ -95,7 +95,8 @@ impl Options {
         }
         // The file may come with a pull request, and a report replaces whatever is in its way.
         if options.report.iter().any(|report| !stays_within(&file.folder.join(&report.path), &file.folder)) {
-            let message = "a report named here must lie within this file's folder; `--report` takes any path";
+            let message =
+                "a report named here must lie within this file's folder, and outside `.git`; `--report` takes any path";
             return Err(fault(at("report"), message));
         }
         options.start_paths_at(&path.with_file_name(""));
@@ -157,9 +158,12 @@ fn places(root: Node<'_>) -> BTreeMap<(String, String), Position> {
     places
 }
 
-/// Whether `path`, as far as it exists, really lies in `folder`.
+/// Whether `path`, as far as it exists, really lies in `folder`. git's own files do not count, since some name commands.
 fn stays_within(path: &Path, folder: &Path) -> bool {
     let real = normalized(path).ancestors().find_map(|existing| existing.canonicalize().ok());
-    let climbs = path.strip_prefix(folder).unwrap_or(path).components().any(|part| part == Component::ParentDir);
-    !climbs && real.zip(folder.canonicalize().ok()).is_some_and(|(real, folder)| real.starts_with(folder))
+    let is_plain = |within: &Path| within.iter().all(|name| name != ".." && !name.eq_ignore_ascii_case(".git"));
+    is_plain(path.strip_prefix(folder).unwrap_or(path))
+        && real
+            .zip(folder.canonicalize().ok())
+            .is_some_and(|(real, folder)| real.strip_prefix(folder).is_ok_and(is_plain))
 }

@@ -75,7 +75,8 @@ fn a_file_of_version_1_opens_whole() {
 fn the_file_cannot_send_a_report_out_of_its_folder() {
     let project = Project::with(&[("repo/map.yaml", CONFIG_MAP)]);
     let outside = project.path().join("out.json");
-    for (path, code) in [("build/out.json", 0), ("../out.json", 2), (outside.to_str().unwrap(), 2)] {
+    for (path, code) in [("build/out.json", 0), ("../out.json", 2), (".git/config", 2), (outside.to_str().unwrap(), 2)]
+    {
         project.write("repo/.validate.yaml", format!("report: {{json: '{path}'}}\n"));
         assert_eq!(project.run("repo/map.yaml --config repo/.validate.yaml").code, code, "{path}");
     }
