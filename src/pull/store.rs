@@ -24,7 +24,7 @@ pub(super) struct Store {
 impl Store {
     /// Writes nothing yet.
     pub fn open(folder: &Path) -> Result<Self, String> {
-        let own = SHELVES.iter().map(|shelf| folder.join(shelf));
+        let own = SHELVES.iter().chain([&LIST_FILE]).map(|name| folder.join(name));
         if let Some(link) = [folder.to_owned()].into_iter().chain(own).find(|path| path.is_symlink()) {
             return Err(format!("{} is a link, and a pull does not write through one", link.display()));
         }

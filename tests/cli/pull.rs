@@ -216,6 +216,11 @@ fn a_pull_does_not_write_through_a_link() {
     std::os::unix::fs::symlink(elsewhere.path(), project.path().join(".validate")).unwrap();
     project.run(&pull).expect(2, "is a link");
     assert_eq!(std::fs::read_dir(elsewhere.path()).unwrap().count(), 0);
+
+    // Nor is the list read through one, which could lead to a file without end.
+    let project = Project::with(&[("w.yaml", TOO_LARGE), (".validate/.gitignore", "")]);
+    std::os::unix::fs::symlink(elsewhere.path().join("list"), project.path().join(".validate/pulled.json")).unwrap();
+    project.run(&pull).expect(2, "pulled.json is a link");
 }
 
 #[test]
