@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use annotate_snippets::{Group, Level};
 
+use super::ci_log::at_line_start;
 use super::{Detail, Row};
 use crate::wording::{count, printable};
 
@@ -43,7 +44,7 @@ fn block(mut rows: Vec<Row<'_>>, detail: Detail) -> Group<'_> {
 }
 
 fn line(Row { entry, finding, objects, .. }: &Row<'_>) -> String {
-    let place = format!("{}:{}", entry.file, finding.position().line);
+    let place = format!("{}:{}", at_line_start(&entry.file.to_string()), finding.position().line);
     let kind: Vec<_> = entry.api_version().into_iter().chain(entry.kind()).collect();
     match finding.lacks_schema() {
         true => format!("{objects} × {}, as at {place}", kind.join(" ")),

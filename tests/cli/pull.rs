@@ -57,6 +57,14 @@ fn what_is_not_pulled_makes_one_block() {
 }
 
 #[test]
+#[cfg(unix)]
+fn no_line_of_a_block_starts_like_a_command_of_github_actions() {
+    let resources = "resources: [https://example.com/a.yaml, https://example.com/b.yaml]\n";
+    let ran = Project::with(&[("::error::a/kustomization.yaml", resources)]).run("::error::a --allow-empty");
+    assert!(ran.expect(0, "2 places").stdout.lines().all(|line| !line.trim().starts_with("::")), "{}", ran.stdout);
+}
+
+#[test]
 fn a_pulled_schema_serves_every_later_run_with_no_network() {
     let ((web, pull), project) = (catalogue(), Project::with(&[("a/w.yaml", TOO_LARGE), ("g.yaml", GADGET)]));
     project.run(&pull).expect(0, "no schema example.com/v1 Gadget").expect(0, "1 fetched");
