@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::outline::{CURSOR, Outline};
+use super::outline::{CURSOR, MOST_DEPTH, Outline};
 use crate::document::{Position, Step};
 
 /// What a word is to the field at a path.
@@ -69,6 +69,10 @@ impl Spot {
                 }
                 _ => return None,
             };
+            // The object is nested as deep as the path, and is written out by recursion.
+            if pointer.matches('/').count() > MOST_DEPTH {
+                return None;
+            }
             let names = pointer.split('/').skip(1).map(|name| name.replace("~1", "/").replace("~0", "~"));
             let step = |name: String| name.replace('-', "0").parse().map_or(Step::Key(name.into()), Step::Index);
             (path, object) = (names.map(step).chain(rest[1..].iter().cloned()).collect(), json!({}));
@@ -203,6 +207,11 @@ mod tests {
     fn a_pointer_may_start_with_an_index() {
         let spot = Spot::of(&Outline::around("- path: /0/a", 12), || None).unwrap();
         assert_eq!(spot.object_with(1.into(), ("v1", "Pod")), json!({"apiVersion": "v1", "kind": "Pod"}));
+    }
+
+    #[test]
+    fn a_pointer_past_the_depth_limit_is_no_spot() {
+        assert_eq!(spot(&format!("- path: {}¦", "/a".repeat(1_000_000))), None);
     }
 
     #[test]

@@ -93,7 +93,7 @@ impl<'a> Entry<'a> {
                 let entries = entries.iter().map(|(key, value)| self.written(key, value, inner));
                 match self.is_flow() {
                     true => format!(" {{{}}}", entries.collect::<Vec<_>>().join(", ")),
-                    false => entries.map(|entry| format!("\n{:inner$}{entry}", "")).collect(),
+                    false => entries.map(|entry| new_line(inner) + &entry).collect(),
                 }
             }
         };
@@ -128,11 +128,10 @@ impl<'a> Entry<'a> {
 impl Rewrite<'_> {
     /// Adds `text`, a whole entry, to the mapping of `entry`.
     pub fn add_after(&mut self, entry: Entry<'_>, text: &str) {
-        let new_line = format!("\n{}", " ".repeat(entry.column()));
         let separator = match entry.is_flow() {
-            true if entry.starts_line() => format!(",{new_line}"),
+            true if entry.starts_line() => format!(",{}", new_line(entry.column())),
             true => ", ".to_owned(),
-            false => new_line,
+            false => new_line(entry.column()),
         };
         let end = entry.with_comment().end;
         self.replace(end..end, &format!("{separator}{text}"));
@@ -185,6 +184,11 @@ impl<'a> New<'a> {
             _ => text(node).map(Self::Copied),
         }
     }
+}
+
+/// A line end, and the spaces up to `column`. A width in `format!` would panic past 65,535.
+pub(super) fn new_line(column: usize) -> String {
+    format!("\n{}", " ".repeat(column))
 }
 
 fn has_comment(text: &str) -> bool {

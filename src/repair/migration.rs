@@ -1,6 +1,6 @@
 //! Moving an object from a retired `apiVersion` to its successor.
 
-use super::entry::{Entry, New};
+use super::entry::{Entry, New, new_line};
 use super::rewrite::{Rewrite, as_written};
 use crate::document::{Node, ValueKind};
 use crate::finding::Safety::{Safe, Unsafe};
@@ -88,7 +88,7 @@ fn selector_from_template(rewrite: &mut Rewrite<'_>, spec: Node<'_>) -> Option<(
     let template = Entry::named(spec, "template").filter(|_| spec.get("selector").is_none())?;
     let labels = New::copy_of(template.value.find(&["metadata", "labels"])?)?;
     let selector = template.sibling("selector", &New::Mapping(vec![("matchLabels", labels)]));
-    let separator = if template.is_flow() { ", ".to_owned() } else { format!("\n{}", " ".repeat(template.column())) };
+    let separator = if template.is_flow() { ", ".to_owned() } else { new_line(template.column()) };
     let start = template.bytes().start;
     rewrite.replace(start..start, &(selector + &separator));
     Some(())

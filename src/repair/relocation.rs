@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::entry::{Entry, New};
+use super::entry::{Entry, New, new_line};
 use super::rewrite::{Rewrite, as_written};
 use crate::document::{Node, SourceText, Span, ValueKind};
 use crate::finding::{Fix, Safety};
@@ -34,7 +34,7 @@ pub(crate) fn move_down(key: Node<'_>, way: &[&str]) -> Option<Fix> {
             let empty =
                 Entry::of(mapping).filter(|it| !it.is_flow() && mapping.source().is_empty() && rest.is_empty())?;
             let (column, end) = (empty.column() + empty.indent_step(), empty.with_comment().end);
-            rewrite.replace(end..end, &format!("\n{:column$}{}", "", indented(&rewrite, moved, column)?));
+            rewrite.replace(end..end, &(new_line(column) + &indented(&rewrite, moved, column)?));
             rewrite.cut(moved)?;
         } else if rest.len() == way.len() {
             rewrite.replace(moved.with_comment(), &wrapped(&rewrite, moved, moved, rest)?);
@@ -71,7 +71,7 @@ fn indented(rewrite: &Rewrite<'_>, entry: Entry<'_>, column: usize) -> Option<St
         let content = line.trim_start_matches(' ');
         let indent =
             if content.is_empty() { 0 } else { (line.len() - content.len() + column).saturating_sub(entry.column()) };
-        text + &format!("\n{:indent$}{content}", "")
+        text + &new_line(indent) + content
     }))
 }
 
@@ -97,4 +97,17 @@ pub(crate) fn remove_comment(source: &SourceText, bytes: Range<usize>, title: &s
     let mut rewrite = Rewrite::within(source, Span::new(bytes.start, bytes.end));
     rewrite.replace(before.len()..if has_own_line { line_end } else { bytes.end }, "");
     rewrite.finish(Safety::Unsafe, title).filter(|_| !super::is_encrypted(source.text()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::parse_json;
+
+    #[test]
+    fn an_entry_moves_to_any_column() {
+        let text = format!("{{\"long\": \"{}\", \"a\": {{\n\"b\": 1, \"c\": [\n      1]}}}}", "x".repeat(70_000));
+        let tree = parse_json(&text).unwrap();
+        assert!(move_up(tree.root().find(&["a", "c"]).unwrap().key().unwrap(), 1).is_some());
+    }
 }
