@@ -36,14 +36,15 @@ impl Published {
             wire::send(Notification::new("window/showMessage".into(), message));
         }
         for file in documents.paths().chain(self.findings.keys().map(PathBuf::as_path)) {
-            findings.entry(file.to_owned()).or_default().truncate(MOST_FOR_A_FILE);
+            findings.entry(file.to_owned()).or_default();
         }
+        findings.values_mut().for_each(|own| own.truncate(MOST_FOR_A_FILE));
         let versions: BTreeMap<_, _> =
             documents.paths().map(|file| (file.to_owned(), documents.version(file))).collect();
         for (file, own) in &findings {
             if own != self.of(file) || versions.get(file) != self.versions.get(file) {
                 let text = documents.text(file);
-                let all: Vec<_> = own.iter().take(MOST_FOR_A_FILE).map(|it| diagnostic(it, &text, documents)).collect();
+                let all: Vec<_> = own.iter().map(|it| diagnostic(it, &text, documents)).collect();
                 let mut params = json!({"uri": documents.uri(file), "diagnostics": all});
                 documents.version(file).into_iter().for_each(|version| params["version"] = version.into());
                 wire::send(Notification::new("textDocument/publishDiagnostics".into(), params));
