@@ -85,3 +85,15 @@ pub use workspace::{
     Fixed, FixedFile, Inputs, OwnRule, Progress, Rendered, Snapshot, TargetSummary, Workspace, WorkspaceBuilder,
     snapshot,
 };
+
+/// The one spelling by which a [`Workspace`] knows a file, however a finding names it: absolute, with `.` and `..`
+/// resolved. Links are not followed, and the file need not exist.
+///
+/// ```
+/// use kube_validate::absolute_path;
+///
+/// assert_eq!(absolute_path("prod/../base/web.yaml"), absolute_path("./base/web.yaml"));
+/// ```
+pub fn absolute_path(path: impl AsRef<std::path::Path>) -> std::path::PathBuf {
+    source::normalized(path.as_ref())
+}

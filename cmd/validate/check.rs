@@ -4,11 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use kube_validate::{Detail, Format, Options, Report, Status, Style, Workspace};
+use kube_validate::{Detail, Format, Options, Report, Status, Style, Workspace, absolute_path};
 use rayon::ThreadPoolBuilder;
 
 use crate::arguments::Request;
 use crate::output::{self, Screen};
+use crate::paths::repository_top;
 use crate::{Failure, Verdict, complain, progress_bar};
 
 /// One such file is checked before a second thread would have started, unless it is part of a repository.
@@ -35,9 +36,7 @@ pub(crate) fn with_workspace<T: Send>(
     work: impl FnOnce(Workspace) -> Result<T, Failure> + Send,
 ) -> Result<T, Failure> {
     let is_small = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() < SMALL_FILE_BYTES);
-    let is_in_git = |path: &PathBuf| {
-        std::path::absolute(path).is_ok_and(|path| path.ancestors().any(|it| it.join(".git").exists()))
-    };
+    let is_in_git = |path: &PathBuf| repository_top(&absolute_path(path)).is_some();
     let is_quick =
         matches!(&request.paths[..], [only] if is_small(only) && !is_in_git(only)) && request.options.crd.is_empty();
     let count = if is_quick { 1 } else { request.options.jobs.map_or(0, |jobs| jobs.get().min(MOST_THREADS)) };

@@ -9,6 +9,7 @@ mod flags;
 mod foreign_flags;
 mod lsp;
 mod output;
+mod paths;
 mod progress_bar;
 mod pull;
 mod render;

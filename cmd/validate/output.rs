@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use kube_validate::Color;
 
 use crate::arguments::Request;
+use crate::paths::real_path;
 
 const BUFFER: usize = 64 << 10;
 
@@ -75,15 +76,6 @@ fn holds_manifests(path: &Path) -> bool {
         Some("json") => content().is_some_and(|text| text.contains("\"apiVersion\"") || text.contains("\"Resources\"")),
         _ => false,
     }
-}
-
-/// With links followed as far as the path exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = absolute
-        .ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(absolute.strip_prefix(above).ok()?)));
-    real.unwrap_or(absolute)
 }
 
 /// The file appears whole or not at all.

@@ -11,7 +11,8 @@ use notify::{Event, RecursiveMode, Watcher};
 
 use crate::arguments::{Arguments, Request};
 use crate::check::{conclude, write_reports};
-use crate::output::{self, Screen, real_path};
+use crate::output::{self, Screen};
+use crate::paths::{real_path, repository_top};
 use crate::{Failure, Verdict, complain};
 
 /// A save is several events, and a checkout many.
@@ -61,7 +62,7 @@ fn set_up(request: &Request, watcher: &mut impl Watcher) -> Result<Workspace, Fa
     let inputs = request.paths.iter().chain(&request.kustomizations).map(|path| real_path(path));
     // A target may use any file of its repository, or outside git of the working directory.
     let here = real_path(Path::new("."));
-    let with_reach = inputs.map(|path| match path.ancestors().find(|above| above.join(".git").exists()) {
+    let with_reach = inputs.map(|path| match repository_top(&path) {
         Some(top) => top.to_owned(),
         None if path.is_dir() && path.starts_with(&here) => here.clone(),
         None => path,

@@ -121,6 +121,7 @@ fn the_workspace_keeps_its_signatures() {
     let _: fn(&Workspace, String, Position) -> Vec<Location> = Workspace::definitions;
     let _: fn(&Pull, String) -> Result<PullReport, OptionsError> = Pull::run;
     let _: fn(String) -> Result<Initialized, OptionsError> = initialize;
+    let _: fn(String) -> std::path::PathBuf = absolute_path;
 
     let inputs = Inputs::new().stream("a.yaml", std::io::Cursor::new(misspelt()));
     let Fixed { report, files, fixes, .. } = Workspace::builder().build().unwrap().fix(inputs, Safety::Unsafe);

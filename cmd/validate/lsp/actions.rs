@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use kube_validate::{Finding, Fix, FixedFile, Rule, Safety};
+use kube_validate::{Finding, Fix, FixedFile, Rule, Safety, absolute_path};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Server;
 use super::diagnostics::diagnostic;
-use super::documents::{Named, absolute, as_shown, path_of};
+use super::documents::{Named, as_shown, path_of};
 use super::text::{Place, Range, Text};
 
 pub(super) const FIX_ALL: &str = "source.fixAll.validate";
@@ -58,7 +58,7 @@ impl Server {
             return action;
         };
         let edits_of = |fixed: &FixedFile| {
-            let (file, new) = (absolute(fixed.path()), str::from_utf8(fixed.bytes()).ok()?);
+            let (file, new) = (absolute_path(fixed.path()), str::from_utf8(fixed.bytes()).ok()?);
             let new = if self.documents.is_open(&file) { new.to_owned() } else { as_shown(new.as_bytes()) };
             Some((self.documents.uri(&file), changed_lines(&self.documents.text(&file), &new)))
         };
@@ -68,7 +68,7 @@ impl Server {
     }
 
     fn repair(&self, fix: &Fix) -> Option<Value> {
-        let file = absolute(fix.edits().first()?.file()?);
+        let file = absolute_path(fix.edits().first()?.file()?);
         let text = self.documents.text(&file);
         let edits =
             fix.edits().iter().map(|it| json!({"range": text.range(it.start(), it.end()), "newText": it.text()}));

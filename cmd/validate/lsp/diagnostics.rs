@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kube_validate::{Finding, Related, Severity};
+use kube_validate::{Finding, Related, Severity, absolute_path};
 use lsp_server::Notification;
 use serde_json::{Value, json};
 
-use super::documents::{Documents, absolute};
+use super::documents::Documents;
 use super::projects::Findings;
 use super::text::Text;
 use super::wire;
@@ -62,7 +62,7 @@ pub(super) fn diagnostic(finding: &Finding, text: &Text, documents: &Documents) 
     let deployed = format!("deployed by {}{more}", targets[..targets.len().min(MOST_TARGETS)].join(", "));
     let lines = [Some(finding.message()), finding.help(), (!targets.is_empty()).then_some(&deployed)];
     let related = |other: &Related| {
-        let file = absolute(other.file().or(finding.file())?);
+        let file = absolute_path(other.file().or(finding.file())?);
         let range = documents.text(&file).range(other.position(), other.end());
         Some(json!({"location": {"uri": documents.uri(&file), "range": range}, "message": other.label()}))
     };

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use kube_validate::Overlay;
+use kube_validate::{Overlay, absolute_path};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Deserialize;
 
@@ -100,17 +100,8 @@ pub(super) fn as_shown(bytes: &[u8]) -> String {
 /// A buffer that has no file gets a name in the working directory.
 pub(super) fn path_of(uri: &str) -> PathBuf {
     let Some(rest) = uri.strip_prefix("file:") else {
-        return absolute(Path::new(&utf8_percent_encode(uri, NON_ALPHANUMERIC).to_string()));
+        return absolute_path(utf8_percent_encode(uri, NON_ALPHANUMERIC).to_string());
     };
     let path = percent_decode_str(rest.strip_prefix("//localhost").unwrap_or(rest)).decode_utf8_lossy();
-    absolute(Path::new(if cfg!(windows) { path.strip_prefix("///").unwrap_or(&path) } else { &path }))
-}
-
-/// One spelling for each file, however a finding names it.
-pub(super) fn absolute(path: &Path) -> PathBuf {
-    let mut result = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_default().components() {
-        if part == Component::ParentDir { _ = result.pop() } else { result.push(part) }
-    }
-    result
+    absolute_path(Path::new(if cfg!(windows) { path.strip_prefix("///").unwrap_or(&path) } else { &path }))
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kube_validate::{DryRun, Finding, Format, Inputs, Options, Report, Workspace};
+use kube_validate::{DryRun, Finding, Format, Inputs, Options, Report, Workspace, absolute_path};
 
-use super::documents::{Documents, absolute};
+use super::documents::Documents;
+use crate::paths::repository_top;
 
 /// By absolute path.
 pub(super) type Findings = BTreeMap<PathBuf, Vec<Finding>>;
@@ -48,7 +49,7 @@ impl Projects {
     }
 
     pub fn forget_those_set_up_by(&mut self, file: &Path) {
-        self.0.retain(|_, it| !it.workspace.options().setup_files().any(|own| file.starts_with(absolute(own))));
+        self.0.retain(|_, it| !it.workspace.options().setup_files().any(|own| file.starts_with(absolute_path(own))));
     }
 }
 
@@ -72,25 +73,24 @@ impl Project {
                 return report;
             }
         }
-        let configured = self.workspace.options().file().map(|file| absolute(&file.join("..")));
-        let top_of = |file: &&Path| Some(file.ancestors().find(|above| above.join(".git").exists())?.to_owned());
-        let here = Some(absolute(Path::new("."))).filter(|here| files.iter().any(|file| file.starts_with(here)));
-        let mut tops: Vec<_> =
-            files.iter().filter_map(|it| top_of(it).or(configured.clone()).or(here.clone())).collect();
+        let configured = self.workspace.options().file().map(|file| absolute_path(file.join("..")));
+        let here = Some(absolute_path(".")).filter(|here| files.iter().any(|file| file.starts_with(here)));
+        let outside_git = configured.as_deref().or(here.as_deref());
+        let mut tops: Vec<_> = files.iter().filter_map(|file| repository_top(file).or(outside_git)).collect();
         tops.dedup();
-        self.workspace.check(files.iter().copied().chain(tops.iter().map(PathBuf::as_path)).collect::<Inputs>())
+        self.workspace.check(files.iter().copied().chain(tops).collect::<Inputs>())
     }
 }
 
 fn configuration_of(file: &Path) -> Result<Option<PathBuf>, String> {
     let found = Options::find(file.parent().unwrap_or(file)).map_err(|error| error.to_string())?;
-    Ok(found.map(|path| absolute(&path)))
+    Ok(found.map(absolute_path))
 }
 
 fn add(report: &Report, findings: &mut Findings, failures: &mut Vec<String>) {
     for entry in report.entries() {
         let open = entry.findings().filter(|finding| finding.acknowledgement().is_none());
-        open.for_each(|finding| findings.entry(absolute(entry.file())).or_default().push(finding.clone()));
+        open.for_each(|finding| findings.entry(absolute_path(entry.file())).or_default().push(finding.clone()));
     }
     failures.extend_from_slice(report.failures());
 }
