@@ -25,7 +25,7 @@ const GROUPS: [&str; 18] = [
 ];
 
 pub(crate) fn is_settings_object(object: Node<'_>, api_version: &str, kind: &str) -> bool {
-    let group = &api_version[..api_version.bytes().position(|byte| byte == b'/').unwrap_or(0)];
+    let group = api_version.split_once('/').map_or("", |(group, _)| group);
     let is_within =
         |domain: &&str| group.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     let is_kubeconfig = (api_version, kind) == ("v1", "Config");

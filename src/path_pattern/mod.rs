@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use crd::crd_field_path;
 
-use crate::document::{FieldPath, Step};
+use crate::document::{FieldPath, Node, Step};
 use crate::wording::quote;
 
 /// Where workloads have their pod spec, the most specific first.
@@ -20,6 +20,11 @@ pub(crate) const POD_SPECS: [&[&str]; 4] = [
     &["template", "spec"],
     &["spec"],
 ];
+
+/// Any kind counts as a workload that has containers where a built-in one has them.
+pub(crate) fn pod_spec(object: Node<'_>) -> Option<Node<'_>> {
+    POD_SPECS.iter().filter_map(|keys| object.find(keys)).find(|spec| spec.get("containers").is_some())
+}
 
 /// A pattern for fields, such as `spec.containers[*].image`, `metadata.labels.*` or `**.image`.
 ///

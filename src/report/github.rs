@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Report;
-use super::{Detail, Row};
+use super::{Detail, Report, Row};
 use crate::finding::Region;
 use crate::wording::printable;
 

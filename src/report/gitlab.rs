@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::Report;
 use super::fingerprint::Fingerprints;
 use super::json::write_array;
-use super::{Detail, Row};
+use super::{Detail, Report, Row};
 use crate::wording::printable;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Report;
-use super::Row;
+use super::{Report, Row};
 use crate::validator::{Entry, Status};
 use crate::wording::printable;
 

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::Report;
-use super::Row;
 use super::fingerprint::Fingerprints;
 use super::json::write_array;
+use super::{Report, Row};
 use crate::finding::{Edit, Region};
 use crate::validator::catalogue;
 

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Report;
-use super::{Detail, Row};
+use super::{Detail, Report, Row};
 use crate::wording::printable;
 
 pub(super) fn write(report: &Report, detail: Detail, out: &mut dyn Write) -> io::Result<()> {

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
-use super::Report;
-use super::{Detail, Row, Style, blocks};
+use super::{Detail, Report, Row, Style, blocks};
 use crate::deploy::Unchecked;
 use crate::finding::Severity;
 use crate::validator::{Excerpt, Status};

@@ -73,6 +73,7 @@ impl Test {
     }
 }
 
+/// So many of `KEYS` come before the operators.
 const SETTINGS: usize = 4;
 #[rustfmt::skip]
 pub(super) const KEYS: [&str; 20] = [

@@ -7,7 +7,7 @@ use super::path::Path;
 use crate::budget::size_in_parts;
 use crate::cursor::Scope;
 use crate::document::{self, Node, ValueKind};
-use crate::path_pattern::{POD_SPECS, Segment};
+use crate::path_pattern::{Segment, pod_spec};
 use crate::rules::identity::Links;
 use crate::stored::Request;
 
@@ -173,11 +173,6 @@ fn search_cost(step: &Segment, node: Node<'_>) -> usize {
         }
         Segment::Json => node.text().len() / 8,
     }
-}
-
-/// Any kind counts as a workload that has containers where a built-in one has them.
-fn pod_spec(object: Node<'_>) -> Option<Node<'_>> {
-    POD_SPECS.iter().filter_map(|keys| object.find(keys)).find(|spec| spec.get("containers").is_some())
 }
 
 fn gap<'a>(nearest: Subject<'a>, steps: &'a [Segment]) -> Found<'a> {

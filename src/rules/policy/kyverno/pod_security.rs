@@ -3,7 +3,7 @@
 use crate::cursor::Scope;
 use crate::document::{Node, Step};
 use crate::gate::Features;
-use crate::path_pattern::POD_SPECS;
+use crate::path_pattern::pod_spec;
 use crate::pod_security::{self, Control, Fault, Level, Omission, policy_version};
 use crate::rules::RuleError;
 use crate::rules::policy::matcher::Matcher;
@@ -76,9 +76,7 @@ impl PodSecurity {
     }
 
     pub fn evaluate<'a>(&self, review: Review<'a>) -> Vec<Violation<'a>> {
-        let spec =
-            POD_SPECS.iter().find_map(|keys| review.object.find(keys).filter(|it| it.get("containers").is_some()));
-        let Some(template) = spec.and_then(Node::parent) else { return Vec::new() };
+        let Some(template) = pod_spec(review.object).and_then(Node::parent) else { return Vec::new() };
         let version = review.attributes.release;
         let (scope, mut found) = (Scope::with_features(Features { version, ..Features::default() }), Vec::new());
         let exclusions: Vec<_> = self.exclusions.iter().filter(|(it, _)| it.decide(review) != Ok(false)).collect();
