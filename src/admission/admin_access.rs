@@ -10,7 +10,7 @@ use crate::version::KubernetesVersion;
 
 rules! {
     /// The server accepts `adminAccess` only in a namespace with the label `resource.kubernetes.io/admin-access: "true"`.
-    /// Whether the namespace has it depends on the cluster.
+    /// The input defines no such Namespace, though the cluster may have one.
     NEEDS_ADMIN_NAMESPACE = Warning("device-admin-access", 1, example!(
         "resource.k8s.io/v1", "ResourceClaim",
         "spec:",
