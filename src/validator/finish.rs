@@ -152,15 +152,18 @@ impl Validator {
             found.into_iter().filter(|(index, finding)| holds(*index, finding)).collect::<Vec<_>>()
         };
         let cluster_of = |index| unit_of(index).cluster;
-        let mut findings: Vec<_> =
-            by_cluster(&outcome.facts, cluster_of).into_par_iter().flat_map_iter(resolve_facts).collect();
+        let locality = |index| {
+            let relations::Origin { file, folder } = origin(index);
+            cluster_of(index).map_or(Locality::Loose { file, folder }, Locality::Cluster)
+        };
+        let (mut findings, of_admission): (Vec<_>, _) = rayon::join(
+            || by_cluster(&outcome.facts, cluster_of).into_par_iter().flat_map_iter(resolve_facts).collect(),
+            || self.admit(outcome, locality),
+        );
         for cluster in by_cluster(&outcome.deferred, cluster_of) {
             findings.extend(self.rules.resolve(cluster.iter().map(|(index, deferred)| (*index, &**deferred))));
         }
-        findings.extend(self.admit(outcome, |index| {
-            let relations::Origin { file, folder } = origin(index);
-            cluster_of(index).map_or(Locality::Loose { file, folder }, Locality::Cluster)
-        }));
+        findings.extend(of_admission);
         self.add_late(findings, outcome);
     }
 

@@ -56,7 +56,7 @@ impl Workspace {
 
     pub(super) fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
         let found = self.planner.walk(folder).into_iter();
-        found.filter_map(|found| if let Found::File(file) = found { Some(file) } else { None }).collect()
+        found.filter_map(Found::into_file).collect()
     }
 
     fn objects_named(&self, top: &Path, kind: &str, name: &str) -> Vec<Location> {
