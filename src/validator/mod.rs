@@ -97,6 +97,12 @@ pub struct Validator {
     pub(crate) wants_excerpts: bool,
 }
 
+impl Validator {
+    pub(crate) fn newest_version(&self) -> KubernetesVersion {
+        self.versions.last().copied().unwrap_or_default()
+    }
+}
+
 impl Default for Validator {
     fn default() -> Self {
         Self {

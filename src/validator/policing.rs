@@ -19,7 +19,7 @@ impl Validator {
     pub(super) fn apply_deployed_policies(&self, crds: &Definitions, outcome: &mut Outcome, units: &[Unit]) {
         let policed = std::mem::take(&mut outcome.policed);
         let cluster_of = |index: usize| units[outcome.entries[index].unit as usize].cluster;
-        let version = self.versions.last().copied().unwrap_or_default();
+        let version = self.newest_version();
         let scope = Scope::with_features(Features { version, gates: self.gates });
         let mut found: ByEntry<Finding> = Vec::new();
         for objects in by_cluster(&policed, cluster_of) {

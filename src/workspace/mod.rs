@@ -13,6 +13,7 @@ mod loose;
 mod ordered;
 mod own_rules;
 mod plan;
+mod planner;
 mod progress;
 mod render;
 mod rendered;
@@ -34,7 +35,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use render::{Rendered, TargetSummary};
 
 use self::against::Against;
-use self::plan::Planner;
+use self::planner::Planner;
 use self::run::Memory;
 use crate::finding::Finding;
 use crate::kind_name::KindName;
@@ -171,7 +172,7 @@ impl Workspace {
     }
 
     pub(crate) fn newest_version(&self) -> crate::KubernetesVersion {
-        self.validator.versions.last().copied().unwrap_or_default()
+        self.validator.newest_version()
     }
 }
 

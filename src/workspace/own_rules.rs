@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::plan::Search;
+use super::planner::Search;
 use super::rendered::policed_clusters;
 use super::{Inputs, Workspace, within};
 use crate::cursor::Scope;

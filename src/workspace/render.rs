@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::attribution::{Merger, Spelling, split_by_file};
 use super::inputs::Inputs;
-use super::plan::{Loose, Planned, Search};
+use super::plan::{Loose, Planned};
+use super::planner::Search;
 use super::{Workspace, excerpts, loose};
 use crate::document::{self, SyntaxError, Tree, Value};
 use crate::finding::{Finding, Region};

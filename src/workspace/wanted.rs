@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::checkout::Extent;
-use super::plan::Search;
+use super::planner::Search;
 use super::run::Run;
 use super::{Inputs, Workspace, within};
 use crate::deploy::pulled::Remote;

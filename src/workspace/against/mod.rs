@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(super) use pairing::OldSide;
 
 use super::inputs::{Input, Inputs};
-use super::plan::Planner;
+use super::planner::Planner;
 use super::run::Run;
 use crate::options::{Options, OptionsError};
 use crate::source::{Files, Revision, git, normalized};

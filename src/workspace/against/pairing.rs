@@ -16,7 +16,7 @@ use crate::schema;
 use crate::source::{Files, normalized, relative_to};
 use crate::validator::{Kept, Label, is_fault, is_for_a_cluster};
 use crate::workspace::inputs::Inputs;
-use crate::workspace::plan::{Planner, Search};
+use crate::workspace::planner::{Planner, Search};
 use crate::workspace::render::documents;
 use crate::workspace::rendered::label_of;
 use crate::workspace::run::Run;
