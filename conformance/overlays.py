@@ -7,6 +7,7 @@ The cases have the form of testdata/kustomize. Exits with 1 if there is any.
 """
 
 import argparse
+import difflib
 import itertools
 import os
 import shutil
@@ -85,7 +86,11 @@ def report(name: str, repository: Object, ours: Outcome, theirs: Outcome) -> Non
     files = "".join(f"//- {path}\n{text(documents)}" for path, documents in repository.items())
     built = f"//- built\n{theirs.output}" if theirs.verdict == "builds" else ""
     print(f"=== {name}: kustomize {theirs.verdict}, validate {ours.verdict}\n{files}{built}", flush=True)
-    print("" if built else f"kustomize: {theirs.output}", f"validate:\n{ours.output}", sep="", file=sys.stderr)
+    if ours.verdict == theirs.verdict:
+        wanted, given = (one.output.splitlines(keepends=True) for one in (theirs, ours))
+        sys.stderr.writelines(difflib.unified_diff(wanted, given, "kustomize", "validate"))
+    else:
+        sys.stderr.writelines(one.output for one in (theirs, ours) if one.verdict != "builds")
 
 
 def main() -> None:

@@ -13,13 +13,15 @@ NAMESPACES = ["shop", "other", "default"]
 KEYS = ["app", "tier", "shop.example/team"]
 WORDS = ["a", "b", "web", '"a"', "'b'", '"1"', '"true"', "a:b/c", "x-$(V)", "$(V)"]
 ODD = [
-    *"1 0 -1 1.0 1.50 1e3 0x1F 0644 0o17 1_000 1:30 12345678901234567890 true True yes no on y null ~".split(),
+    *"1 0 -1 1.0 1.50 1e3 0x1F 0644 0o17 1_000 1:30 1000000 12345678901234567890 true True yes no on y null ~".split(),
     *"""2024-01-01 2024-01-01T10:00:00Z "2024-01-01" "" "null" "yes" '80' "1e3" <a&b> é $$(V) $(W) {} []""".split(),
     *["", "a b", '" a"', '"a: b"', '"a\\nb"', "!!str 1", "|\na\nb", "|-\n1", ">\na\nb", ">-\na", "|+\na\n"],
 ]
 IMAGES = ["web", "web:1", "db:1.2", "host:5000/web:1", "web@sha256:ab", "web:1@sha256:ab", "shop/web", '"db"']
 MERGE_KEYS = ["name", "mountPath", "containerPort", "port", "protocol", "topologyKey", "whenUnsatisfiable"]
 RBAC = "rbac.authorization.k8s.io"
+WITH_NOTES = [("metadata",), ("metadata", "annotations")]
+"""These are never copied whole: the copy would hold kustomize's private annotations, which we do not imitate."""
 
 
 class Maker(random.Random):
@@ -44,6 +46,9 @@ class Maker(random.Random):
 
     def name(self) -> str:
         return self.choice(NAMES)
+
+    def namespace(self) -> str:
+        return '"1"' if self.odd() else self.choice(NAMESPACES)
 
     def scalar(self) -> str:
         return self.choice(ODD if self.odd(2) else WORDS)
@@ -103,7 +108,7 @@ class Maker(random.Random):
         return {**self.some(0.5, replicas=self.one("1", "2", '"3"'), selector=self.selector()), "template": template}
 
     def reference(self, **more: Json) -> Object:
-        return {"name": self.one(*NAMES, "default"), **more, **self.some(0.5, namespace=self.choice(NAMESPACES))}
+        return {"name": self.one(*NAMES, "default"), **more, **self.some(0.5, namespace=self.namespace())}
 
     def binding(self) -> Object:
         role = {"apiGroup": RBAC, "kind": self.one("Role", "ClusterRole"), "name": self.name()}
@@ -146,7 +151,7 @@ class Maker(random.Random):
     def resource(self, sort: str = "") -> Object:
         bodies = self.bodies()
         sort = sort or self.choice(list(bodies)[: self.one(2, 7, 10, None)])
-        metadata = {"name": self.name()} | self.some(0.25, namespace=self.choice(NAMESPACES), labels=self.entries())
+        metadata = {"name": self.name()} | self.some(0.25, namespace=self.namespace(), labels=self.entries())
         metadata |= self.some(0.15, annotations=self.entries(), finalizers=self.many(self.name))
         if self.random() < 0.03:
             metadata["annotations"] = {"config.kubernetes.io/local-config": self.one('"true"', '"false"', "true")}
@@ -205,7 +210,8 @@ class Maker(random.Random):
             return "".join("/" + str(key).replace("/", "~1") for key in path)
 
         below = list(places(old))[2:]
-        (path, node), (source, _) = self.choice(below), self.choice(below)
+        path, node = self.choice(below)
+        source = self.choice([path for path, _ in below if path not in WITH_NOTES])
         op = self.one("add", "add", "add", "replace", "replace", "remove", "copy", "move", "test")
         value = self.scalar() if isinstance(node, str) and op != "test" else node
         if op == "move" and not self.odd():
@@ -249,7 +255,7 @@ class Maker(random.Random):
         def pair(key: str) -> str:
             return f"{key}={self.choice(ODD if self.odd(2) else WORDS)}"
 
-        metadata = {"name": self.name()} | self.some(0.2, namespace=self.choice(NAMESPACES))
+        metadata = {"name": self.name()} | self.some(0.2, namespace=self.namespace())
         olds = [old["metadata"] for old in known if old["kind"] == kind and old["metadata"]["name"] == metadata["name"]]
         entry = {key: value for key, value in [*olds, metadata][0].items() if key in ("name", "namespace")}
         known += [] if olds else [{"apiVersion": "v1", "kind": kind, "metadata": metadata, "data": {"app": "a"}}]
@@ -263,7 +269,7 @@ class Maker(random.Random):
         return entry | self.some(0.3, options=self.options(), **({"type": "a/b"} if kind == "Secret" else {}))
 
     def field_path(self, old: Object, is_target: bool) -> str:
-        below = list(places(old))[2:]
+        below = [place for place in places(old) if place[0] not in WITH_NOTES][2:]
         path = self.choice([place for place in below if isinstance(place[1], str) or self.odd(2)])[0]
         parts, node = [], old
         for key in path:
@@ -341,7 +347,7 @@ class Maker(random.Random):
             (0.25, "configMapGenerator", lambda: self.many(lambda: self.generator(folder, "ConfigMap", known))),
             (0.12, "secretGenerator", lambda: [self.generator(folder, "Secret", known)]),
             (0.08, "generatorOptions", self.options),
-            (0.25, "namespace", lambda: self.choice(NAMESPACES)),
+            (0.25, "namespace", self.namespace),
             (0.25, "namePrefix", lambda: self.one("p-", "q-")),
             (0.15, "nameSuffix", lambda: self.one("-s", '"1"')),
             (0.2, "labels", lambda: self.many(self.label)),
@@ -381,9 +387,11 @@ class Maker(random.Random):
             taken = [(one["kind"], one["metadata"]["name"]) for one in known]
             by_id = {(one["kind"], one["metadata"]["name"]): one for one in self.many(self.resource, 4)}
             added = [one for key, one in by_id.items() if key not in taken or self.odd(2)]
-            written = [self.anchored(self.spoilt(copy.deepcopy(one))) for one in added]
+            marks = self.styled()
+            written = [self.spoilt(copy.deepcopy(one)) for one in added]
+            written = written if JSON in marks else [self.anchored(one) for one in written]
             written = [{"apiVersion": "v1", "kind": "List", "items": written}] if self.odd(0.5) else written
-            entries.append(self.file(folder, *self.styled(*written)))
+            entries.append(self.file(folder, *written, *marks))
             known += added
         settings = self.settings(folder, known)
         if user is None and self.random() < 0.2:
