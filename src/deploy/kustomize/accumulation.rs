@@ -210,6 +210,15 @@ impl Accumulation {
         }
     }
 
+    /// Like `refuse_repeats`, after a step that has changed ids.
+    pub fn refuse_collisions(&mut self, step: &Value) {
+        self.refuse_repeats(|_, first, second| {
+            Failure::at(step, format!("this makes two objects the same {}", second.id))
+                .with_related(first.origin(), "the one")
+                .with_related(second.origin(), "the other")
+        });
+    }
+
     pub fn fail(&mut self, failure: Failure) {
         self.findings.push(failure.into_finding());
     }

@@ -112,6 +112,7 @@ impl Layer<'_> {
                 .with_help("list it under `resources`, or change its kind"));
         }
         Layer { folder: &path, parent: Some((self, entry.origin())), ..self.clone() }.apply(&decoded, into);
+        into.refuse_collisions(entry);
         Ok(())
     }
 

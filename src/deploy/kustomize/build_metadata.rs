@@ -20,6 +20,7 @@ const MANAGER: &str = "kustomize-v5.8.1";
 #[derive(Clone, Debug)]
 pub(super) enum Provenance {
     File(PathBuf),
+    /// A string of a kustomization, or what is no longer known.
     Inline,
     /// A built-in generator or transformer, and the file that configures it.
     Plugin {
@@ -96,7 +97,9 @@ pub(super) fn add(resource: &mut Resource, kustomization: &Value, top: &Path) {
     for option in kustomization.items_at("buildMetadata") {
         match option.text() {
             "managedByLabel" => resource.add_metadata("labels", "app.kubernetes.io/managed-by", MANAGER),
-            "originAnnotations" => resource.add_metadata("annotations", ORIGIN, &resource.provenance.described(top)),
+            "originAnnotations" if !matches!(*resource.provenance, Provenance::Inline) => {
+                resource.add_metadata("annotations", ORIGIN, &resource.provenance.described(top));
+            }
             "transformerAnnotations" if !resource.transformers.is_empty() => {
                 let item =
                     |step: &Arc<Provenance>| format!("- {}\n", step.described(top).trim_end().replace('\n', "\n  "));

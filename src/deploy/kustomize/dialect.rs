@@ -2,6 +2,8 @@
 //!
 //! It reads YAML 1.2, so `yes` and `on` are strings. It keeps a scalar's quotes when it changes its value, so a number
 //! that is patched over `"80"` becomes a string too. And it prints by way of JSON, which rewrites dates.
+//!
+//! Most of what it writes itself is untagged, so that the text decides the type: a generator's key `80` is a number.
 
 use foldhash::HashMap;
 
@@ -31,7 +33,43 @@ pub(super) fn string(text: &str, origin: &Origin) -> Value {
 
 /// What `text` is read as when kustomize writes it without quotes.
 pub(super) fn untyped(text: &str, origin: &Origin) -> Value {
-    Value::scalar(kind_of(text), Style::Plain, text, origin.clone())
+    Value::scalar(kind_of(text), Style::Plain, text, origin.clone()).untagged()
+}
+
+/// `text` in the quotes of `old`. If that has none, the text decides the type.
+pub(super) fn in_style_of(old: &Value, text: &str, origin: &Origin) -> Value {
+    match old.style() {
+        Style::Plain => untyped(text, origin),
+        style => Value::scalar(ValueKind::String, style, text, origin.clone()).untagged(),
+    }
+}
+
+/// A key that kustomize sets, and never puts in quotes.
+pub(super) fn key(written: &Value) -> Value {
+    let style = if looks_typed(written.text()) { Style::Plain } else { Style::Quoted };
+    Value::scalar(ValueKind::String, style, written.text(), written.origin().clone()).untagged()
+}
+
+pub(super) fn looks_typed(text: &str) -> bool {
+    kind_of(text) != ValueKind::String || timestamp(text).is_some()
+}
+
+/// A date is a type of its own to kustomize, and a string without quotes to us.
+pub(super) fn is_date(value: &Value) -> bool {
+    value.style() == Style::Plain && !value.is_untagged() && value.as_str().and_then(timestamp).is_some()
+}
+
+/// Whether kustomize takes `value` for text, whatever it would be printed as.
+pub(super) fn is_text(value: &Value) -> bool {
+    value.is_untagged() || (value.kind() == ValueKind::String && !is_date(value))
+}
+
+/// Whether `value` is text that kubectl would read as something else.
+pub(super) fn lacks_quotes(value: &Value) -> bool {
+    value.style() == Style::Plain
+        && !value.text().is_empty()
+        && plain_kind(value.text()) != ValueKind::String
+        && is_text(value)
 }
 
 /// A scalar's text as a string, or the scalar itself if it is unknown.
@@ -53,39 +91,59 @@ pub(super) fn read(value: &Value) -> Value {
 
 /// `new` in the place of `old`, whose quotes it takes on.
 pub(super) fn overwriting(old: &Value, new: &Value) -> Value {
-    let is_kept = new.is_collection() || new.kind() == ValueKind::Unknown || timestamp(new.text()).is_some();
     match old.style() {
-        _ if is_kept => new.clone(),
+        _ if new.is_collection() || new.kind() == ValueKind::Unknown => new.clone(),
+        _ if new.is_untagged() => in_style_of(old, new.text(), new.origin()),
+        Style::Plain if timestamp(new.text()).is_some() => new.clone(),
         Style::Plain => Value::scalar(new.kind(), Style::Plain, new.text(), new.origin().clone()),
         style => Value::scalar(ValueKind::String, style, new.text(), new.origin().clone()),
     }
 }
 
-/// `value` as it comes back from JSON, with only the quotes that it needs.
+/// `value` as it comes back from JSON, with only the quotes that it needs and one spelling for each value.
 pub(super) fn requoted(value: &Value) -> Value {
     let key = |key: &Value| is_typed_key(key).then(|| Value::string(key.text(), key.origin().clone()));
     let scalar = |own: &Value| match (own.kind(), own.style()) {
-        (ValueKind::String, Style::Plain) => timestamp(own.text()).map(|_| stringified(own)),
-        (ValueKind::String, _) => (!Value::needs_quotes(own.text())).then(|| stringified(own)),
-        (ValueKind::Boolean, _) if is_old_boolean(own.text()) => {
-            Some(Value::plain(&own.as_bool()?.to_string(), own.origin().clone()))
+        (ValueKind::Unknown, _) => None,
+        (ValueKind::String, style) => {
+            let is_settled = !own.is_untagged() && (style != Style::Plain) == Value::needs_quotes(own.text());
+            (!is_settled).then(|| stringified(own))
         }
-        _ => None,
+        _ => {
+            let text = float_of(own).map_or_else(|| own.to_yaml().trim_end().to_owned(), go_float);
+            (own.is_untagged() || text != own.text()).then(|| Value::plain(&text, own.origin().clone()))
+        }
     };
     value.with_scalars(&key, &scalar).unwrap_or_else(|| value.clone())
 }
 
+pub(super) fn float_of(value: &Value) -> Option<f64> {
+    matches!(value.kind(), ValueKind::Integer | ValueKind::Number).then(|| value.to_yaml().trim_end().parse().ok())?
+}
+
+/// Every number is a float in JSON, and Go gives it an exponent from a million on.
+pub(super) fn go_float(number: f64) -> String {
+    let scientific = format!("{number:e}");
+    match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
+        Some((digits, power)) if !(-4..6).contains(&power) => format!("{digits}e{power:+03}"),
+        _ => number.to_string(),
+    }
+}
+
 fn is_typed_key(key: &Value) -> bool {
-    key.style() == Style::Plain && kind_of(key.text()) != ValueKind::String
+    key.style() == Style::Plain && looks_typed(key.text())
 }
 
 /// `value` as kustomize turns it into JSON.
 pub(super) fn printed(value: &Value) -> Result<Value> {
-    Ok(reprinted(value)?.unwrap_or_else(|| value.clone()))
+    Ok(reprinted(value, false)?.unwrap_or_else(|| value.clone()))
 }
 
-fn reprinted(value: &Value) -> Result<Option<Value>> {
-    if !value.is_collection() {
+fn reprinted(value: &Value, is_in_flow: bool) -> Result<Option<Value>> {
+    if value.kind() == ValueKind::Number && value.text().contains('e') {
+        let whole = float_of(value).filter(|number| number.fract() == 0.0 && number.abs() < u64::MAX as f64);
+        return Ok(whole.map(|number| Value::plain(&number.to_string(), value.origin().clone())));
+    } else if !value.is_collection() {
         let text = value.as_str().and_then(|text| match value.style() {
             Style::Plain => timestamp(text),
             Style::Block if value.origin().written().starts_with('>') => refolded(text),
@@ -94,12 +152,15 @@ fn reprinted(value: &Value) -> Result<Option<Value>> {
         return Ok(text.map(|text| Value::string(&text, value.origin().clone())));
     }
     check_keys(value.pairs())?;
+    // What a chart's template made starts with two braces.
+    let written = value.origin().written();
+    let is_in_flow = is_in_flow || (written.starts_with(['{', '[']) && !written.starts_with("{{"));
     value.with_children(|_, child| {
-        // Between braces, kustomize writes a value that was left out as `''`.
-        if is_left_out(child) && value.origin().written().starts_with('{') {
+        // At any depth between braces, kustomize writes a value that was left out as `''`.
+        if is_left_out(child) && is_in_flow {
             return Ok(Some(Value::string("", child.origin().clone())));
         }
-        reprinted(child)
+        reprinted(child, is_in_flow)
     })
 }
 
@@ -167,7 +228,11 @@ fn check_keys(pairs: &[(Value, Value)]) -> Result<()> {
         if is_typed_key(key) {
             let message =
                 format!("kustomize needs each key to be text, but YAML does not read {} as text", quote(key.text()));
-            return Err(Failure::at(key, message).with_help("put the key in quotes"));
+            let help = match key.is_untagged() {
+                true => "kustomize writes this key without quotes; use one that is no number, date, boolean or null",
+                false => "put the key in quotes",
+            };
+            return Err(Failure::at(key, message).with_help(help));
         }
         let first = if pairs.len() > FEW_KEYS {
             seen.insert(key.text(), key)

@@ -37,12 +37,30 @@ impl Fields for Value {
     }
 }
 
+/// Null, `{}` or `[]`.
+pub(super) fn is_empty(value: &Value) -> bool {
+    value.kind() == ValueKind::Null || (value.is_collection() && value.items().len() + value.pairs().len() == 0)
+}
+
 /// Sets a field. A key that is there keeps its origin, since its writer chose the field.
 pub(super) fn put(mapping: &mut Value, key: &str, value: Value) {
     match mapping.get_mut(key) {
         Some(old) => *old = value,
         None => mapping.set(key, value),
     }
+}
+
+/// Gives a field the text that it has in `old`, which may change its type, or removes it if it has none there.
+pub(super) fn restore(mapping: &mut Value, old: &Value, key: &str) {
+    let Some((key, value)) = old.pair(key).filter(|_| old.given(key).is_some()) else {
+        return drop(mapping.remove(key));
+    };
+    let restored = match mapping.get(key.text()) {
+        _ if value.kind() == ValueKind::Unknown => value.clone(),
+        Some(own) => dialect::in_style_of(own, value.text(), value.origin()),
+        None => dialect::stringified(value).untagged(),
+    };
+    mapping.insert(key.clone(), restored);
 }
 
 pub(super) fn mapping_or_empty(value: Option<&Value>, origin: &Origin) -> Value {
@@ -54,7 +72,7 @@ pub(super) fn mapping_or_empty(value: Option<&Value>, origin: &Origin) -> Value 
 pub(super) fn string_entries<'a>(layers: impl IntoIterator<Item = &'a (Value, Value)>) -> Vec<(Value, Value)> {
     let (mut entries, mut places) = (Vec::new(), HashMap::default());
     for (key, value) in layers {
-        let entry = (Value::string(key.text(), key.origin().clone()), dialect::stringified(value));
+        let entry = (dialect::key(key), dialect::stringified(value));
         let place = *places.entry(key.text()).or_insert(entries.len());
         match entries.get_mut(place) {
             Some(earlier) => *earlier = entry,
@@ -70,7 +88,7 @@ pub(super) fn normalize_metadata(object: &mut Value, field: &str, is_kept: impl 
     let is_normal = |(key, value): &(Value, Value)| {
         let is_text =
             |own: &Value| own.as_str().is_some_and(|text| own.style() != Style::Plain || !Value::needs_quotes(text));
-        is_kept(key.text()) && is_text(key) && is_text(value)
+        is_kept(key.text()) && !dialect::looks_typed(key.text()) && is_text(value) && !value.is_untagged()
     };
     let is_repeated =
         |place: usize| written.pairs()[..place].iter().any(|(key, _)| key.text() == written.pairs()[place].0.text());

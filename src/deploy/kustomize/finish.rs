@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::accumulation::Accumulation;
 use super::failure::{Failure, Result};
-use super::fields::normalize_metadata;
+use super::fields::{mapping_or_empty, normalize_metadata};
 use super::manifests::check_identity;
 use super::resource::Resource;
 use super::{build_metadata, dialect, name_hash, name_references, order, vars};
@@ -65,6 +65,9 @@ pub(super) fn finish(mut build: Accumulation, kustomization: &Value, folder: &Pa
 fn printed(resource: &Resource, kustomization: &Value, folder: &Path) -> Result<Value> {
     check_identity(&resource.value)?;
     let mut object = resource.value.clone();
+    if object.get("metadata").is_none() {
+        object.set("metadata", mapping_or_empty(None, object.origin()));
+    }
     normalize_metadata(&mut object, "annotations", |key| !PRIVATE.contains(&key));
     if build_metadata::is_wanted(kustomization) {
         let mut resource = Resource { value: object, ..resource.clone() };

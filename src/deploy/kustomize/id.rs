@@ -27,7 +27,7 @@ impl Gvk {
     }
 
     pub fn of_object(object: &Value) -> Self {
-        Self::new(object.text_at("apiVersion"), object.text_at("kind"))
+        Self::new(object.get("apiVersion").map_or("", Value::text), object.text_at("kind"))
     }
 
     /// From the fields `group`, `version` and `kind`.

@@ -7,7 +7,7 @@ use super::accumulation::Accumulation;
 use super::build_metadata::Provenance;
 use super::dialect;
 use super::failure::{Failure, Result, sort_of};
-use super::fields::Fields;
+use super::fields::{Fields, is_empty};
 use super::layer::Layer;
 use super::resource::Resource;
 use super::size::Size;
@@ -81,9 +81,7 @@ pub(super) fn documents(reader: &Reader<'_>, path: &Path) -> std::result::Result
 
 /// What stands in the place of `document`: a list's items, or nothing if it is empty. `None` for an object.
 fn items_of(document: &Value) -> Result<Option<&[Value]>> {
-    if document.kind() == ValueKind::Null
-        || (document.is_collection() && document.items().len() + document.pairs().len() == 0)
-    {
+    if is_empty(document) {
         return Ok(Some(&[]));
     }
     check_identity(document)?;

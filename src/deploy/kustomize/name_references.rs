@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use super::accumulation::Accumulation;
 use super::config::{Create, FieldSpec};
 use super::failure::{Failure, Result, sort_of};
-use super::fields::{Fields, put};
+use super::fields::{Fields, put, restore};
 use super::id::{Gvk, NO_NAMESPACE};
 use super::resource::Resource;
 use super::{dialect, order};
@@ -102,7 +102,7 @@ struct Reference<'a> {
 impl<'a> Reference<'a> {
     /// A reference is a name, or a mapping with a name and perhaps a namespace.
     fn updated(&self, field: &Value) -> Result<Option<Value>> {
-        let renamed = |name: &Value, to: &Resource| dialect::string(&to.id.name, name.origin());
+        let renamed = |name: &Value, to: &Resource| dialect::in_style_of(name, &to.id.name, name.origin());
         match field.kind() {
             ValueKind::Null | ValueKind::Unknown => Ok(None),
             ValueKind::Array => Err(self.spec.obstacle(field, "a name")),
@@ -111,8 +111,9 @@ impl<'a> Reference<'a> {
                 let Some(referent) = self.referent(name, Some(field))? else { return Ok(None) };
                 let mut field = field.clone();
                 put(&mut field, "name", renamed(name, referent));
-                let namespace = referent.metadata("namespace").filter(|_| !referent.namespace().is_empty());
-                namespace.into_iter().for_each(|namespace| put(&mut field, "namespace", namespace.clone()));
+                if let Some(metadata) = referent.value.get("metadata").filter(|_| !referent.namespace().is_empty()) {
+                    restore(&mut field, metadata, "namespace");
+                }
                 Ok(Some(field))
             }
             _ => Ok(self.referent(field, None)?.filter(|to| to.id.name != field.text()).map(|to| renamed(field, to))),

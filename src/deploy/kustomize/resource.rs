@@ -66,6 +66,12 @@ impl Resource {
         }
     }
 
+    /// kustomize keeps its notes about an object in the annotations, so they go when a patch clears those.
+    pub fn lose_notes(&mut self) {
+        (self.former_ids, self.prefixes, self.suffixes, self.transformers) = Default::default();
+        (self.provenance, self.needs_hash) = (Arc::new(Provenance::Inline), false);
+    }
+
     /// Takes the id from the value, which may have changed.
     pub fn refresh_id(&mut self) {
         self.id = Id::of(&self.value);

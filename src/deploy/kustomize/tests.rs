@@ -8,7 +8,7 @@ fn build(fixture: &str) -> Arc<Rendering> {
     Kustomize::default().build(&repository.reader(), repository.root(), &NoExtensions)
 }
 
-/// Each case of a file, after its name. `tests/tools` has the real kustomize confirm them.
+/// Each case of a file, after its name. `tests/tools` has the real kustomize confirm those in `testdata`.
 fn cases(file: &str) -> impl Iterator<Item = (&str, &str)> {
     file.split("=== ").skip(1).map(|case| case.split_once('\n').unwrap())
 }
@@ -32,6 +32,7 @@ fn prints_what_kustomize_prints() {
     let files = [
         include_str!("../../../testdata/kustomize/patches.txt"),
         include_str!("../../../testdata/kustomize/transformers.txt"),
+        include_str!("tests/corners.txt"),
     ];
     for (name, case) in files.into_iter().flat_map(cases) {
         let (fixture, expected) = case.split_once("//- built\n").unwrap();
@@ -44,7 +45,8 @@ fn prints_what_kustomize_prints() {
 
 #[test]
 fn each_finding_stands_on_the_line_that_causes_it() {
-    for (name, fixture) in cases(include_str!("../../../testdata/kustomize/failures.txt")) {
+    let files = [include_str!("../../../testdata/kustomize/failures.txt"), include_str!("tests/corner_failures.txt")];
+    for (name, fixture) in files.into_iter().flat_map(cases) {
         let mut findings: Vec<_> = build(fixture).findings.iter().map(said).collect();
         assert!(!findings.concat().contains("hunter2"), "{name}");
         for (file, text) in fixture.split("//- ").filter_map(|file| file.split_once('\n')) {

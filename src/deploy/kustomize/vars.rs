@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::accumulation::Accumulation;
-use super::config::{Create, Purpose};
+use super::config::{Create, FieldSpec, Purpose};
 use super::dialect;
 use super::failure::{Failure, Result};
 use super::fields::Fields;
 use super::id::{Gvk, Id};
 use super::replacement::field_path;
 use super::size::Size;
+use super::transform::linked;
 use crate::document::{Value, ValueKind};
 use crate::wording::quote;
 
@@ -70,26 +71,55 @@ pub(super) fn fill_in(into: &mut Accumulation) {
             }
             _ => {}
         }
-        values.insert(
-            name.clone(),
-            value.cloned().unwrap_or_else(|| Value::unknown(&format!("$({name})"), var.origin().clone())),
-        );
+        let value = value.and_then(|value| decoded(value).map_err(|failure| failures.push(failure)).ok());
+        values
+            .insert(name.clone(), value.unwrap_or_else(|| Value::unknown(&format!("$({name})"), var.origin().clone())));
     }
     failures.into_iter().for_each(|failure| into.fail(failure));
     let specs = into.field_specs.of(&Purpose::Vars);
     into.edit_all(|resource, size| {
         specs.iter().try_for_each(|spec| {
-            spec.edit(resource, Create::Nothing, &mut |field| match field.kind() {
-                ValueKind::Array | ValueKind::Object => field.with_children(|key, child| match (key, child.kind()) {
-                    (None, kind) if kind != ValueKind::String && kind != ValueKind::Unknown => {
-                        Err(spec.obstacle(child, "text"))
-                    }
-                    _ => expanded(child, &values, size),
-                }),
-                _ => expanded(field, &values, size),
-            })
+            let mut is_changed = false;
+            spec.edit(resource, Create::Nothing, &mut |field| {
+                let new = expanded_in(field, spec, &values, size)?;
+                is_changed |= new.is_some();
+                Ok(new)
+            })?;
+            if is_changed { linked::spread_changes(resource) } else { Ok(()) }
         })
     });
+}
+
+/// A var holds a number or a boolean, and not its spelling. It reads a whole number as decimal.
+fn decoded(value: &Value) -> Result<Value> {
+    let text = match value.kind() {
+        _ if value.is_untagged() => return Ok(dialect::stringified(value)),
+        ValueKind::Integer => value.text().parse::<i64>().ok().map(|number| number.to_string()),
+        ValueKind::Number => value.text().parse().ok().map(dialect::go_float),
+        ValueKind::Boolean => Some(value.text().to_lowercase()),
+        _ => return Ok(value.clone()),
+    };
+    let text = text.ok_or_else(|| Failure::at(value, "a var needs this number to be decimal, and to fit 64 bits"))?;
+    Ok(Value::plain(&text, value.origin().clone()))
+}
+
+fn expanded_in(
+    field: &Value,
+    spec: &FieldSpec,
+    values: &HashMap<String, Value>,
+    size: &mut Size,
+) -> Result<Option<Value>> {
+    if !field.is_collection() {
+        return expanded(field, values, size);
+    }
+    field.with_children(|key, child| match key {
+        None if dialect::is_date(child) => {
+            Err(Failure::at(child, "with vars, kustomize needs text here, but this is a date")
+                .with_help("put it in quotes"))
+        }
+        None if !dialect::is_text(child) && child.kind() != ValueKind::Unknown => Err(spec.obstacle(child, "text")),
+        _ => expanded(child, values, size),
+    })
 }
 
 /// In a var's path, `ports[0]` is `ports.0`.
@@ -102,7 +132,9 @@ fn with_index(part: smol_str::SmolStr) -> Vec<smol_str::SmolStr> {
 
 /// A string that is nothing but a var gets the var's type. `$$` is a dollar sign.
 fn expanded(string: &Value, values: &HashMap<String, Value>, size: &mut Size) -> Result<Option<Value>> {
-    let Some(mut rest) = string.as_str().filter(|text| text.contains('$')) else { return Ok(None) };
+    let Some(mut rest) = string.as_str().filter(|text| text.contains('$')) else {
+        return Ok(string.is_untagged().then(|| dialect::stringified(string)));
+    };
     let (mut text, mut is_unknown, mut origin) = (String::new(), false, string.origin().clone());
     let last_close = rest.len() - rest.rfind(')').unwrap_or(0);
     while let Some((before, after)) = rest.split_once('$') {

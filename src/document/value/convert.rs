@@ -73,7 +73,7 @@ impl Writer {
     fn write(&mut self, value: &Value) {
         let span = self.span(&value.origin);
         match &value.data {
-            Data::Scalar { kind, style, text } => return self.builder.scalar(*kind, *style, text, span),
+            Data::Scalar { kind, style, text, .. } => return self.builder.scalar(*kind, *style, text, span),
             Data::Embedding(_) => return self.builder.scalar(value.kind(), value.style(), value.text(), span),
             Data::List(items) => {
                 self.builder.open(ValueKind::Array, span);

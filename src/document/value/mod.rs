@@ -28,6 +28,7 @@ enum Data {
         kind: ValueKind,
         style: Style,
         text: SmolStr,
+        is_untagged: bool,
     },
     /// A string, and the YAML document that it spells, whose nodes have origins of their own.
     Embedding(Arc<(String, Value)>),
@@ -38,7 +39,7 @@ enum Data {
 
 impl Value {
     pub fn scalar(kind: ValueKind, style: Style, text: &str, origin: Origin) -> Self {
-        Self { origin, data: Data::Scalar { kind, style, text: text.into() } }
+        Self { origin, data: Data::Scalar { kind, style, text: text.into(), is_untagged: false } }
     }
 
     pub fn string(text: &str, origin: Origin) -> Self {
@@ -70,6 +71,18 @@ impl Value {
     /// The same value as if written at `origin`. What is below it stays where it is.
     pub fn at(self, origin: Origin) -> Self {
         Self { origin, ..self }
+    }
+
+    /// The same scalar with no type of its own: a new text or new quotes decide what it is.
+    pub fn untagged(mut self) -> Self {
+        if let Data::Scalar { is_untagged, .. } = &mut self.data {
+            *is_untagged = true;
+        }
+        self
+    }
+
+    pub fn is_untagged(&self) -> bool {
+        matches!(self.data, Data::Scalar { is_untagged: true, .. })
     }
 
     /// The same value with every node, keys included, moved to the origin that `place` gives it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::set_entries;
 use crate::deploy::kustomize::accumulation::Accumulation;
 use crate::deploy::kustomize::failure::Failure;
-use crate::deploy::kustomize::fields::{Fields, string_entries};
+use crate::deploy::kustomize::fields::{Fields, restore, string_entries};
 use crate::deploy::kustomize::resource::Resource;
 use crate::deploy::kustomize::size::Size;
 use crate::document::{Value, ValueKind};
@@ -53,10 +53,7 @@ fn inherit(new: &mut Value, old: &Value, merges_data: bool) {
         for field in ["labels", "annotations"] {
             join(new, field, old.pairs_at(field));
         }
-        for key in ["name", "namespace"] {
-            new.remove(key);
-            old.given(key).into_iter().for_each(|value| new.set(key, value.clone()));
-        }
+        ["name", "namespace"].into_iter().for_each(|key| restore(new, old, key));
     }
     for field in ["data", "binaryData"].into_iter().filter(|_| merges_data) {
         let blank_if_null = |(key, value): &(Value, Value)| match value.kind() {

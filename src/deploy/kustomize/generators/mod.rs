@@ -49,6 +49,7 @@ impl Layer<'_> {
         let findings_before = into.findings.len();
         let (mut data, mut binary_data) = (Vec::new(), Vec::new());
         for Datum { key, bytes, origin } in self.data(entry, kind == "Secret", into) {
+            let key = dialect::key(&key);
             match bytes.as_deref().map(|bytes| (bytes, str::from_utf8(bytes))) {
                 None => data.push((key, Value::unknown("", origin))),
                 Some((bytes, _)) if kind == "Secret" => {

@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::merge_keys::Layout;
 use super::strategic::{DIRECTIVE, Directive, merge};
-use crate::deploy::kustomize::failure::Result;
-use crate::deploy::kustomize::fields::Fields;
-use crate::document::Value;
+use crate::deploy::kustomize::failure::{Failure, Result, sort_of};
+use crate::deploy::kustomize::fields::{Fields, is_empty};
+use crate::document::{Value, ValueKind};
 
 /// The value of an item's first merge key, and those of the others. An absent one is empty.
 type Identity<'a> = (&'a str, Vec<&'a str>);
@@ -33,12 +33,35 @@ pub(super) fn merge_list(
     };
     let is_marker = |item: &Value| marker.is_some_and(|marker| item.text_at(DIRECTIVE) == marker.text_at(DIRECTIVE));
     let [olds, changes] = [list, patch].map(|list| {
-        list.items().iter().filter(|item| !is_marker(item)).map(|item| (identity(item, keys), item)).collect::<Vec<_>>()
+        // The patch's empty items go with its marker.
+        let drops_empty = marker.is_some() && std::ptr::eq(list, patch);
+        let items = list.items().iter().filter(|item| !(is_marker(item) || (drops_empty && is_empty(item))));
+        items.map(|item| (identity(item, keys), item)).collect::<Vec<_>>()
     });
+    check_items(&olds, keys)?;
+    if keys.is_empty() {
+        check_items(&changes, keys)?;
+    }
     let has_second_key = olds.iter().chain(&changes).any(|((_, others), _)| !others.is_empty());
     let lists = Lists { olds: &olds, changes: &changes, keys, layout: layout.items() };
     let items = if has_second_key { lists.merge_by_several_keys() } else { lists.merge_by_one_key() }?;
     Ok(Some(Value::list(items, list.origin().clone())))
+}
+
+/// A list with merge keys holds mappings, and one without holds scalars.
+fn check_items(items: &[(Identity<'_>, &Value)], keys: &[&str]) -> Result<()> {
+    let fits = |item: &Value| match item.kind() {
+        ValueKind::Null | ValueKind::Unknown => true,
+        ValueKind::Object => !keys.is_empty() || item.pairs().is_empty(),
+        ValueKind::Array => false,
+        _ => keys.is_empty(),
+    };
+    let Some((_, item)) = items.iter().find(|(_, item)| !fits(item)) else { return Ok(()) };
+    let expected = if keys.is_empty() { "text" } else { "a mapping" };
+    Err(Failure::at(
+        item,
+        format!("to patch the object, kustomize needs {expected} here, but this is {}", sort_of(item)),
+    ))
 }
 
 fn without_directive(item: &Value) -> Value {
@@ -70,7 +93,11 @@ impl Lists<'_> {
         let (mut items, mut seen) = (Vec::new(), HashSet::default());
         let changes = self.changes.iter().map(|entry| (entry, Some(entry.1)));
         for (entry @ ((id, _), _), change) in changes.chain(self.olds.iter().map(|entry| (entry, None))) {
-            if lacks_key(&entry) {
+            let is_blank = |key: &&str| entry.1.get(key).is_some_and(|own| own.kind() != ValueKind::Null);
+            if lacks_key(&entry) && self.keys.len() > 1 {
+                // Where there are several keys, it passes for a copy of some other item.
+                continue;
+            } else if lacks_key(&entry) && !self.keys.iter().any(is_blank) {
                 // An item without its key matches every item, and deletes those that are still to come.
                 olds.clear();
             } else if seen.insert(id) {

@@ -11,12 +11,13 @@ use std::sync::Arc;
 
 pub(super) use merge_keys::is_cluster_scoped;
 pub(super) use openapi::CustomSchema;
+use strategic::Directive;
 pub(crate) use unmatched::drop_warnings_of_used_patches;
 
 use super::accumulation::Accumulation;
 use super::build_metadata::Provenance;
 use super::failure::{Failure, Result, sort_of};
-use super::fields::{Fields, mapping_or_empty, normalize_metadata, put};
+use super::fields::{Fields, mapping_or_empty, normalize_metadata, put, restore};
 use super::layer::Layer;
 use super::manifests::{Manifests, documents, inline_documents, is_inline};
 use super::resource::Resource;
@@ -51,7 +52,11 @@ impl Layer<'_> {
             }
             (Patch::Strategic(patches), Some(target)) => match &patches.resources[..] {
                 [] => {}
-                [patch] => merge(&with_string_metadata(patch), options, &self.select(target, into)?, into),
+                [patch] => {
+                    merge(&with_string_metadata(patch), options, &self.select(target, into)?, into);
+                    // Only options let a patch change an id.
+                    options.into_iter().for_each(|options| into.refuse_collisions(options));
+                }
                 [_, second, ..] => {
                     return Err(Failure::at(&target.0, "a patch with a `target` must be a single document")
                         .with_related(second.origin(), "this is a second one"));
@@ -203,7 +208,12 @@ fn merge_by_id(written: &Resource, patch: Value, options: Option<&Value>, into: 
 fn merge(patch: &Value, options: Option<&Value>, places: &[usize], into: &mut Accumulation) {
     let [renames, retypes] =
         ["allowNameChange", "allowKindChange"].map(|key| options.is_some_and(|options| options.is_on(key)));
-    let (schema, patch_size) = (into.schema.clone(), Size::of(patch));
+    let mut patch = patch.clone();
+    // kustomize notes the options in the patch's annotations, which makes them all strings.
+    if renames || retypes {
+        normalize_metadata(&mut patch, "annotations", |_| true);
+    }
+    let (schema, patch_size) = (into.schema.clone(), Size::of(&patch));
     for &place in places {
         into.edit(place, |resource, size| {
             size.grow(patch_size, patch.origin())?;
@@ -216,6 +226,9 @@ fn merge(patch: &Value, options: Option<&Value>, places: &[usize], into: &mut Ac
             resource.value = strategic::merge_object(&old, &patch, schema.as_deref())?;
             if resource.value.pairs().is_empty() {
                 return Ok(());
+            }
+            if clears_annotations(&patch) {
+                resource.lose_notes();
             }
             if !retypes {
                 restore(&mut resource.value, &old, "kind");
@@ -230,9 +243,11 @@ fn merge(patch: &Value, options: Option<&Value>, places: &[usize], into: &mut Ac
     }
 }
 
-fn restore(patched: &mut Value, old: &Value, key: &str) {
-    match old.pair(key).filter(|_| old.given(key).is_some()) {
-        Some((key, value)) => patched.insert(key.clone(), value.clone()),
-        None => _ = patched.remove(key),
-    }
+/// Whether `patch` takes away all that the object has in its annotations.
+fn clears_annotations(patch: &Value) -> bool {
+    let clears = |value: &Value| {
+        value.kind() == ValueKind::Null || matches!(Directive::of(value), Ok(Directive::Replace | Directive::Delete))
+    };
+    let metadata = patch.get("metadata").filter(|_| !clears(patch));
+    metadata.is_some_and(|metadata| clears(metadata) || metadata.get("annotations").is_some_and(clears))
 }

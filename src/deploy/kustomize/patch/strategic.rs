@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::keyed_list::{identity, merge_list};
 use super::merge_keys::Layout;
 use super::openapi::CustomSchema;
-use crate::deploy::kustomize::dialect::{is_left_out, overwriting, printed};
+use crate::deploy::kustomize::dialect::{is_left_out, lacks_quotes, overwriting, printed, stringified};
 use crate::deploy::kustomize::failure::{Failure, Result, sort_of};
 use crate::document::{Value, ValueKind};
 use crate::wording::did_you_mean;
@@ -91,13 +91,15 @@ pub(super) fn merge(old: Option<&Value>, patch: Option<&Value>, layout: Layout<'
     }
 }
 
-/// A patch goes through the whole object. It drops keys with nothing after them, and repeated items of keyed lists.
+/// A patch goes through the whole object. It drops keys with nothing after them and repeated items of keyed lists, and
+/// puts quotes around text that needs them.
 fn is_tidy(value: &Value, layout: Layout<'_>) -> bool {
     match value.kind() {
         ValueKind::Object => {
             let layout = layout.at(value);
             value.pairs().iter().all(|(key, field)| {
-                if field.is_collection() { is_tidy(field, layout.field(key.text())) } else { !is_left_out(field) }
+                let layout = if field.is_collection() { layout.field(key.text()) } else { layout };
+                is_tidy(field, layout) && !lacks_quotes(field)
             })
         }
         ValueKind::Array => layout.merge_keys().is_none_or(|keys| {
@@ -106,7 +108,7 @@ fn is_tidy(value: &Value, layout: Layout<'_>) -> bool {
             value.items().iter().map(|item| identity(item, &keys).0).all(is_new)
                 && value.items().iter().all(|item| is_tidy(item, layout.items()))
         }),
-        _ => !is_left_out(value),
+        _ => !is_left_out(value) || value.is_untagged(),
     }
 }
 
@@ -131,7 +133,9 @@ fn merge_fields(old: &Value, patch: &Value, layout: Layout<'_>) -> Result<Value>
     {
         let change = in_patch.get(key.text());
         if key.text() != DIRECTIVE || change.is_none() {
-            pairs.extend(merge(value, change, layout.field(key.text()))?.map(|merged| (key.clone(), merged)));
+            let is_overwritten = value.zip(change).is_some_and(|(value, change)| !std::ptr::eq(value, change));
+            let quoted = |own: Value| if !is_overwritten && lacks_quotes(&own) { stringified(&own) } else { own };
+            pairs.extend(merge(value, change, layout.field(key.text()))?.map(|merged| (key.clone(), quoted(merged))));
         }
     }
     Ok(Value::mapping(pairs, old.origin().clone()))

@@ -12,8 +12,8 @@ use crate::deploy::kustomize::size::check_depth;
 use crate::document::{Value, ValueKind};
 use crate::wording::{did_you_mean, quote};
 
-/// Gives what is to stand in the place of a value, or of none.
-type Change<'a> = &'a mut dyn FnMut(Option<&Value>) -> Result<Value>;
+/// Gives what is to stand in the place of a value, or of none. It is told if that place lies within a string.
+type Change<'a> = &'a mut dyn FnMut(Option<&Value>, bool) -> Result<Value>;
 
 enum Step<'a> {
     Key(&'a str),
@@ -53,8 +53,15 @@ impl<'a> FieldPath<'a> {
     /// Changes each value at the path. What is missing is made if there is a `model` for its end.
     pub fn write(&self, resource: &mut Resource, model: Option<&Value>, change: Change<'_>) -> Result<()> {
         check_depth(self.parts.len(), model.unwrap_or(self.written), self.written)?;
-        let mut writer =
-            Writer { path: self, id: &resource.id, creates: model.is_some(), change, dead_end: None, is_secret: false };
+        let mut writer = Writer {
+            path: self,
+            id: &resource.id,
+            creates: model.is_some(),
+            change,
+            dead_end: None,
+            is_secret: false,
+            is_in_text: false,
+        };
         let changed = writer.written(Some(&resource.value), &self.parts)?;
         resource.value =
             changed.ok_or_else(|| writer.dead_end.take().unwrap_or_else(|| writer.failure("nothing is there")))?;
@@ -108,13 +115,14 @@ struct Writer<'a, 'c> {
     dead_end: Option<Failure>,
     /// What has been written was taken from a secret.
     is_secret: bool,
+    is_in_text: bool,
 }
 
 impl Writer<'_, '_> {
     /// `value` after the change. `None` if the path leads nowhere in it.
     fn written(&mut self, value: Option<&Value>, parts: &[SmolStr]) -> Result<Option<Value>> {
         let Some((part, rest)) = parts.split_first() else {
-            let new = (self.change)(value)?;
+            let new = (self.change)(value, self.is_in_text)?;
             self.is_secret |= new.is_secret();
             return Ok(Some(new));
         };
@@ -190,7 +198,10 @@ impl Writer<'_, '_> {
                 .failure("the path goes on into text that holds no list or mapping")
                 .with_related(text.origin(), "written here"));
         };
-        let Some(changed) = self.written(Some(&dialect::read(&document)), parts)? else { return Ok(None) };
+        let was_in_text = std::mem::replace(&mut self.is_in_text, true);
+        let changed = self.written(Some(&dialect::read(&document)), parts)?;
+        self.is_in_text = was_in_text;
+        let Some(changed) = changed else { return Ok(None) };
         let is_indented = text.text().contains('\n') && text.text().contains("  ");
         let printed = match text.text().trim_start().starts_with(['{', '[']) {
             true => dialect::go_json(changed.to_json(), is_indented),

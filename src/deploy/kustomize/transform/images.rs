@@ -148,5 +148,5 @@ fn rewritten(image: &Value, entry: &Value) -> Value {
     }
     let parts = || ["newTag", "digest", "tagSuffix", "newName"].into_iter().filter_map(|key| entry.given(key));
     let cause = parts().find(|part| part.text().contains(char::is_whitespace)).or(parts().next());
-    dialect::string(&text, cause.unwrap_or(image).origin())
+    dialect::in_style_of(image, &text, cause.unwrap_or(image).origin())
 }

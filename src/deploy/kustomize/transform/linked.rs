@@ -22,10 +22,13 @@ pub(in super::super) struct Link {
 pub(in super::super) fn spread_changes(resource: &mut Resource) -> Result<()> {
     let mut links = std::mem::take(&mut resource.links);
     for Link { key, value, specs } in &mut links {
+        // A mapping that has been replaced has a key of its own, and is no longer tied to the others.
+        let is_tied = |(own, _): &&(Value, Value)| own.origin() == key.origin();
         let mut changed = None;
         for spec in specs.iter() {
             spec.edit(resource, Create::Nothing, &mut |mapping| {
-                let own = mapping.get(key.text()).filter(|own| own.kind() != ValueKind::Null && !own.is_collection());
+                let own = mapping.pair(key.text()).filter(is_tied).map(|(_, own)| own);
+                let own = own.filter(|own| own.kind() != ValueKind::Null && !own.is_collection());
                 changed = own.filter(|own| own.text() != value.text()).cloned().or(changed.take());
                 Ok(None)
             })?;
@@ -33,7 +36,7 @@ pub(in super::super) fn spread_changes(resource: &mut Resource) -> Result<()> {
         let Some(changed) = changed else { continue };
         for spec in specs.iter() {
             spec.edit(resource, Create::Nothing, &mut |mapping| {
-                let mut mapping = mapping.get(key.text()).map(|_| mapping.clone());
+                let mut mapping = mapping.pair(key.text()).filter(is_tied).map(|_| mapping.clone());
                 mapping.iter_mut().for_each(|mapping| put(mapping, key.text(), changed.clone()));
                 Ok(mapping)
             })?;

@@ -1,6 +1,6 @@
 //! Labels and annotations.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::linked::{self, Link};
 use crate::deploy::kustomize::accumulation::Accumulation;
@@ -28,8 +28,7 @@ pub(super) fn label_specs(entry: &Value, known: &FieldSpecs) -> Result<Vec<Field
 
 pub(in super::super) fn add(pairs: &[(Value, Value)], specs: &[FieldSpec], into: &mut Accumulation) {
     let Some(origin) = pairs.first().map(|(key, _)| key.origin()) else { return };
-    let entry =
-        |(key, value): &(Value, Value)| (Value::string(key.text(), key.origin().clone()), dialect::stringified(value));
+    let entry = |(key, value): &(Value, Value)| (dialect::key(key), dialect::stringified(value));
     let added = Value::mapping(pairs.iter().map(entry).collect(), origin.clone());
     let (added_size, keys) = (Size::of(&added), pairs.iter().map(|(key, _)| key.text()).collect::<HashSet<_>>());
     into.edit_all(|resource, size| {
@@ -40,12 +39,16 @@ pub(in super::super) fn add(pairs: &[(Value, Value)], specs: &[FieldSpec], into:
                 ValueKind::Null | ValueKind::Unknown => Ok(None),
                 ValueKind::Object => {
                     size.grow(added_size, origin)?;
-                    let had: HashSet<_> = old.pairs().iter().map(|(key, _)| key.text()).collect();
+                    let had: HashMap<_, _> = old.pairs().iter().map(|pair| (pair.0.text(), pair)).collect();
                     for ((key, _), places) in pairs.iter().zip(&mut new_at) {
-                        places.extend((!had.contains(key.text())).then_some(spec));
+                        places.extend((!had.contains_key(key.text())).then_some(spec));
                     }
                     let kept = old.pairs().iter().filter(|(key, _)| !keys.contains(key.text()));
-                    Ok(Some(Value::mapping(kept.chain(added.pairs()).cloned().collect(), old.origin().clone())))
+                    let set = added.pairs().iter().map(|(key, value)| match had.get(key.text()) {
+                        Some((own, old)) => (own.clone(), dialect::overwriting(old, value)),
+                        None => (key.clone(), value.clone()),
+                    });
+                    Ok(Some(Value::mapping(kept.cloned().chain(set).collect(), old.origin().clone())))
                 }
                 _ => Err(spec.obstacle(old, "a mapping")),
             })?;

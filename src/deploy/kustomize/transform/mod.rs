@@ -40,7 +40,7 @@ impl Layer<'_> {
             images.iter().for_each(|_| self.trace("ImageTagTransformer", into));
         }
         if !items("replacements").is_empty() {
-            self.replace(items("replacements"), into);
+            self.replace_as_listed(items("replacements"), into);
             self.trace("ReplacementTransformer", into);
         }
         self.run_transformer_plugins(kustomization, into);

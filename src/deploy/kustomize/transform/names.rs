@@ -47,5 +47,5 @@ fn joined(name: &Value, affix: &Value, is_prefix: bool) -> Value {
         || LONGEST_NAMES.iter().any(|longest| (name.text().len()..text.len()).contains(longest));
     let origin = if is_suspect { affix } else { name }.origin();
     let is_unknown = [name, affix].iter().any(|part| part.kind() == ValueKind::Unknown);
-    if is_unknown { Value::unknown(&text, origin.clone()) } else { dialect::string(&text, origin) }
+    if is_unknown { Value::unknown(&text, origin.clone()) } else { dialect::in_style_of(name, &text, origin) }
 }

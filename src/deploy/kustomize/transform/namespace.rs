@@ -3,7 +3,7 @@
 use crate::deploy::kustomize::accumulation::Accumulation;
 use crate::deploy::kustomize::config::{Create, FieldSpec};
 use crate::deploy::kustomize::dialect;
-use crate::deploy::kustomize::failure::{Failure, Result};
+use crate::deploy::kustomize::failure::Result;
 use crate::deploy::kustomize::fields::{Fields, put};
 use crate::deploy::kustomize::id::Gvk;
 use crate::deploy::kustomize::resource::Resource;
@@ -43,11 +43,7 @@ impl Namespace {
             resource.remember_id();
             self.set(resource, schema.as_ref().is_some_and(|schema| schema.is_cluster_scoped(&resource.id.gvk)))
         });
-        into.refuse_repeats(|_, first, second| {
-            Failure::at(&self.name, format!("this makes two objects the same {}", second.id))
-                .with_related(first.origin(), "the one")
-                .with_related(second.origin(), "the other")
-        });
+        into.refuse_collisions(&self.name);
     }
 
     pub fn set(&self, resource: &mut Resource, is_known_as_cluster_scoped: bool) -> Result<()> {
@@ -83,7 +79,8 @@ impl Namespace {
 
     fn replacing(&self, old: Option<&Value>) -> Option<Value> {
         let is_set = old.is_some_and(|old| old.kind() != ValueKind::Null && !old.text().is_empty());
-        (!is_set || !self.is_default_only).then(|| self.name.clone())
+        let blank = Value::plain("", self.name.origin().clone());
+        (!is_set || !self.is_default_only).then(|| dialect::overwriting(old.unwrap_or(&blank), &self.name))
     }
 }
 

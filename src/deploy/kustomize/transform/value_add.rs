@@ -36,7 +36,7 @@ impl Layer<'_> {
                     if path.text() == "metadata/namespace" {
                         return Namespace::new(&value, Vec::new()).set(resource, false);
                     }
-                    keys.write(resource, Some(&value), &mut |old| match old {
+                    keys.write(resource, Some(&value), &mut |old, _| match old {
                         Some(old) if old.is_collection() => Err(Failure::at(path, "this path must lead to text")),
                         _ => Ok(dialect::string(
                             &inserted(old.map_or("", Value::text), position, value.text()),
