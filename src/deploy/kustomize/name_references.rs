@@ -62,6 +62,10 @@ pub(super) fn follow(into: &mut Accumulation) {
 }
 
 fn updated(referrer: &Resource, references: &[(&Gvk, &FieldSpec)], renamed: &Renamed<'_>) -> Result<Value> {
+    let is_null = |version: &&Value| version.kind() == ValueKind::Null && !dialect::is_left_out(version);
+    if let Some(version) = referrer.value.get("apiVersion").filter(is_null) {
+        return Err(Failure::at(version, "kustomize needs the `apiVersion` of this kind to be text, but this is null"));
+    }
     let in_sight = &namespaces_in_sight(referrer)?;
     let mut object = referrer.value.clone();
     for &(kind, spec) in references {

@@ -82,7 +82,10 @@ impl Lists<'_> {
     /// The patch's items come first. Of an object's items with one key, the last stands in the place of the first.
     fn merge_by_one_key(&self) -> Result<Vec<Value>> {
         let lacks_key = |(id, _): &&(Identity<'_>, &Value)| id.0.is_empty() && !self.keys.is_empty();
-        if let Some((_, last)) = self.olds.iter().rfind(lacks_key).filter(|(_, item)| !item.pairs().is_empty()) {
+        let has_null_key = |item: &Value| self.keys.iter().any(|key| item.get(key).is_some_and(is_empty));
+        if let Some((_, last)) =
+            self.olds.iter().rfind(lacks_key).filter(|(_, item)| !is_empty(item) && !has_null_key(item))
+        {
             return Ok(vec![Value::clone(last)]);
         }
         let mut olds: HashMap<&str, (&Value, usize)> = HashMap::default();
@@ -115,6 +118,12 @@ impl Lists<'_> {
     /// New items come first. A port with a protocol and the same port without one never merge: the object's wins.
     fn merge_by_several_keys(&self) -> Result<Vec<Value>> {
         let all = || self.olds.iter().chain(self.changes).map(|(id, _)| id);
+        let is_keyless = |id: &Identity<'_>| id.0.is_empty() && id.1.is_empty();
+        if let Some(cut) = self.changes.iter().position(|(id, _)| is_keyless(id))
+            && all().all(|id| is_keyless(id) || !id.1.is_empty())
+        {
+            return self.merge_up_to(cut);
+        }
         let qualified: HashSet<_> = all().filter(|id| !id.1.is_empty()).map(|id| id.0).collect();
         let changes = self.changes.iter().filter(|(id, _)| !id.1.is_empty() || !qualified.contains(id.0));
         let change_of: HashMap<_, _> = changes.clone().rev().map(|(id, item)| (id, *item)).collect();
@@ -132,6 +141,18 @@ impl Lists<'_> {
                 let merged = self.merge_item(Some(old), change_of.get(id).copied())?;
                 // Nor can an item without a protocol be deleted.
                 items.extend(merged.or_else(|| id.1.is_empty().then(|| without_directive(old))));
+            }
+        }
+        Ok(items)
+    }
+
+    /// The patch's item at `cut` has none of the keys, and deletes the object's items that are still to come.
+    fn merge_up_to(&self, cut: usize) -> Result<Vec<Value>> {
+        let olds: HashMap<_, _> = self.olds.iter().map(|(id, item)| (id, *item)).collect();
+        let (mut items, mut seen) = (Vec::new(), HashSet::default());
+        for (place, (id, change)) in self.changes.iter().enumerate() {
+            if !id.0.is_empty() && seen.insert(id) {
+                items.extend(self.merge_item(olds.get(id).copied().filter(|_| place < cut), Some(change))?);
             }
         }
         Ok(items)
