@@ -85,7 +85,10 @@ pub(super) fn fill_in(into: &mut Accumulation) {
                 is_changed |= new.is_some();
                 Ok(new)
             })?;
-            if is_changed { linked::spread_changes(resource) } else { Ok(()) }
+            if is_changed {
+                linked::spread_changes(resource);
+            }
+            Ok(())
         })
     });
 }

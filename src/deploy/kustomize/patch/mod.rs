@@ -238,7 +238,8 @@ fn merge(patch: &Value, options: Option<&Value>, places: &[usize], into: &mut Ac
                 restore(&mut metadata, old.get("metadata").unwrap_or(&old), key);
             }
             put(&mut resource.value, "metadata", metadata);
-            linked::spread_changes(resource)
+            linked::spread_changes(resource);
+            Ok(())
         });
     }
 }

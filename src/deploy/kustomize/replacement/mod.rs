@@ -104,7 +104,8 @@ impl Layer<'_> {
                         fitted(old, new, is_annotation && !is_in_text, written)
                             .or_else(|failure| old.filter(|_| is_in_text).cloned().ok_or(failure))
                     })?;
-                    linked::spread_changes(resource)
+                    linked::spread_changes(resource);
+                    Ok(())
                 });
                 source.refresh(place, into);
             }

@@ -53,7 +53,7 @@ pub(in super::super) fn add(pairs: &[(Value, Value)], specs: &[FieldSpec], into:
                 _ => Err(spec.obstacle(old, "a mapping")),
             })?;
         }
-        linked::spread_changes(resource)?;
+        linked::spread_changes(resource);
         for ((key, value), places) in added.pairs().iter().zip(new_at).filter(|(_, places)| places.len() > 1) {
             resource.links.push(Link {
                 key: key.clone(),
