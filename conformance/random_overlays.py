@@ -21,7 +21,7 @@ IMAGES = ["web", "web:1", "db:1.2", "host:5000/web:1", "web@sha256:ab", "web:1@s
 MERGE_KEYS = ["name", "mountPath", "containerPort", "port", "protocol", "topologyKey", "whenUnsatisfiable"]
 RBAC = "rbac.authorization.k8s.io"
 WITH_NOTES = [("metadata",), ("metadata", "annotations")]
-"""These are never copied whole: the copy would hold kustomize's private annotations, which we do not imitate."""
+"""These are never copied or tested whole: they hold kustomize's private annotations, which we do not imitate."""
 
 
 class Maker(random.Random):
@@ -213,6 +213,7 @@ class Maker(random.Random):
         path, node = self.choice(below)
         source = self.choice([path for path, _ in below if path not in WITH_NOTES])
         op = self.one("add", "add", "add", "replace", "replace", "remove", "copy", "move", "test")
+        op = "replace" if op == "test" and path in WITH_NOTES else op
         value = self.scalar() if isinstance(node, str) and op != "test" else node
         if op == "move" and not self.odd():
             path, node = ("metadata", "moved"), ""
