@@ -140,7 +140,9 @@ pub(super) fn printed(value: &Value) -> Result<Value> {
 }
 
 fn reprinted(value: &Value, is_in_flow: bool) -> Result<Option<Value>> {
-    if value.kind() == ValueKind::Number && value.text().contains('e') {
+    if let Some(written) = as_written(value) {
+        return Ok(Some(written));
+    } else if value.kind() == ValueKind::Number && value.text().contains('e') {
         let whole = float_of(value).filter(|number| number.fract() == 0.0 && number.abs() < u64::MAX as f64);
         return Ok(whole.map(|number| Value::plain(&number.to_string(), value.origin().clone())));
     } else if !value.is_collection() {
@@ -162,6 +164,15 @@ fn reprinted(value: &Value, is_in_flow: bool) -> Result<Option<Value>> {
         }
         reprinted(child, is_in_flow)
     })
+}
+
+/// A number or boolean in the spelling that JSON took from it, which a finding and its fix must show.
+fn as_written(value: &Value) -> Option<Value> {
+    let is_typed = |kind| matches!(kind, ValueKind::Integer | ValueKind::Number | ValueKind::Boolean);
+    let text = is_typed(value.kind()).then(|| value.origin().written())?;
+    let written =
+        (text != value.text() && is_typed(kind_of(text))).then(|| Value::plain(text, value.origin().clone()))?;
+    (written.to_yaml() == value.to_yaml()).then_some(written)
 }
 
 /// When kustomize writes a folded block, it adds a line break before each run of lines that are indented further.
