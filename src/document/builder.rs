@@ -50,6 +50,7 @@ impl Builder {
             duplicates,
             oddities,
             sorted_keys,
+            with_own_keys_first: None,
         };
         Self { tree, parent: 0, children: 0, depth: 0 }
     }

@@ -22,12 +22,20 @@ impl References {
 
 /// A copy keeps the span of its original, since that is where a mistake in it is mended.
 pub(super) fn expand(written: Tree, references: &References) -> Result<Tree, Fault> {
-    let mut expander =
-        Expander { references, builder: Builder::starting_at(written.origin()), budget: Default::default() };
+    let (mut tree, is_contested) = expand_with(&written, references, false)?;
+    if is_contested {
+        tree.with_own_keys_first = Some(expand_with(&written, references, true)?.0.into());
+    }
+    Ok(tree)
+}
+
+fn expand_with(written: &Tree, references: &References, puts_own_keys_first: bool) -> Result<(Tree, bool), Fault> {
+    let (builder, budget) = (Builder::starting_at(written.origin()), AliasBudget::default());
+    let mut expander = Expander { references, builder, budget, puts_own_keys_first, is_contested: false };
     expander.write(Reached { node: written.root(), alias: None })?;
     let mut builder = expander.builder;
-    (builder.tree.source, builder.tree.rewritten) = (written.source, written.rewritten);
-    Ok(builder.finish())
+    (builder.tree.source, builder.tree.rewritten) = (written.source.clone(), written.rewritten.clone());
+    Ok((builder.finish(), expander.is_contested))
 }
 
 /// A node, and the offset of the outermost alias that led to it.
@@ -58,6 +66,10 @@ struct Expander<'r> {
     references: &'r References,
     builder: Builder,
     budget: AliasBudget,
+    /// As YAML has it. For kubectl the last entry wins, even a merged one over the mapping's own.
+    puts_own_keys_first: bool,
+    /// A `<<` stands after another key, so that this may matter.
+    is_contested: bool,
 }
 
 impl Expander<'_> {
@@ -93,7 +105,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Of entries with one key the last wins, even a merged one over the mapping's own.
+    /// Of entries with one key the last wins.
     fn write_entries(&mut self, mapping: Reached<'_>) -> Result<(), Fault> {
         let mut entries = Vec::with_capacity(mapping.node.len());
         self.gather(mapping, 0, &mut entries)?;
@@ -116,9 +128,16 @@ impl Expander<'_> {
         if depth > limits::DEPTH {
             return Err(limits::too_deep(mapping.offset()));
         }
-        for (key, value) in mapping.node.written_pairs() {
+        let merge_keys = &self.references.merge_keys;
+        let is_own = |(key, _): &(Node<'_>, _)| merge_keys.binary_search(&key.id).is_err();
+        let mut pairs: Vec<_> = mapping.node.written_pairs().collect();
+        self.is_contested |= !pairs.is_sorted_by_key(is_own);
+        if self.puts_own_keys_first {
+            pairs.sort_by_key(is_own);
+        }
+        for (key, value) in pairs {
             self.count(mapping.child(key))?;
-            if self.references.merge_keys.binary_search(&key.id).is_err() {
+            if is_own(&(key, value)) {
                 entries.push(Entry { key: mapping.child(key), value, is_own: depth == 0 && mapping.alias.is_none() });
                 continue;
             }

@@ -94,6 +94,8 @@ pub(crate) struct Tree {
     pub(super) oddities: Vec<(Oddity, Span)>,
     /// The keys of wide mappings, sorted by `Tree::key_order`.
     pub(super) sorted_keys: Vec<NodeId>,
+    /// The same document if no `<<` overrides a key before it, where one stands so.
+    pub(super) with_own_keys_first: Option<Box<Tree>>,
 }
 
 impl Tree {

@@ -10,6 +10,8 @@ fn kustomize_gives_the_stored_results() {
         include_str!("../../testdata/kustomize/patches.txt"),
         include_str!("../../testdata/kustomize/transformers.txt"),
         include_str!("../../testdata/kustomize/failures.txt"),
+        include_str!("../../testdata/kustomize/corners.txt"),
+        include_str!("../../testdata/kustomize/corner_failures.txt"),
     ];
     for (name, case) in files.iter().flat_map(|file| file.split("=== ")).filter_map(|case| case.split_once('\n')) {
         let (fixture, built) =

@@ -66,7 +66,7 @@ pub(super) fn documents(reader: &Reader<'_>, path: &Path) -> std::result::Result
         if tree.duplicate_keys().next().is_some() && is_object {
             Value::with_repeated_keys(tree.root())
         } else {
-            value.clone()
+            Value::with_own_keys_first(tree).filter(|_| is_object).unwrap_or_else(|| value.clone())
         }
     };
     let mut documents: Documents =

@@ -8,7 +8,7 @@ fn build(fixture: &str) -> Arc<Rendering> {
     Kustomize::default().build(&repository.reader(), repository.root(), &NoExtensions)
 }
 
-/// Each case of a file, after its name. `tests/tools` has the real kustomize confirm those in `testdata`.
+/// Each case of a file, after its name. `tests/tools` has the real kustomize confirm them.
 fn cases(file: &str) -> impl Iterator<Item = (&str, &str)> {
     file.split("=== ").skip(1).map(|case| case.split_once('\n').unwrap())
 }
@@ -32,7 +32,7 @@ fn prints_what_kustomize_prints() {
     let files = [
         include_str!("../../../testdata/kustomize/patches.txt"),
         include_str!("../../../testdata/kustomize/transformers.txt"),
-        include_str!("tests/corners.txt"),
+        include_str!("../../../testdata/kustomize/corners.txt"),
     ];
     for (name, case) in files.into_iter().flat_map(cases) {
         let (fixture, expected) = case.split_once("//- built\n").unwrap();
@@ -45,7 +45,10 @@ fn prints_what_kustomize_prints() {
 
 #[test]
 fn each_finding_stands_on_the_line_that_causes_it() {
-    let files = [include_str!("../../../testdata/kustomize/failures.txt"), include_str!("tests/corner_failures.txt")];
+    let files = [
+        include_str!("../../../testdata/kustomize/failures.txt"),
+        include_str!("../../../testdata/kustomize/corner_failures.txt"),
+    ];
     for (name, fixture) in files.into_iter().flat_map(cases) {
         let mut findings: Vec<_> = build(fixture).findings.iter().map(said).collect();
         assert!(!findings.concat().contains("hunter2"), "{name}");
@@ -205,6 +208,7 @@ fn what_doubles_at_each_step_meets_a_limit() {
             "limit of 256 MiB",
         ),
         (patch("- {op: copy, from: /metadata, path: /metadata/b}\\n".repeat(250)), "limit of 200 levels"),
+        (patch("- {op: add, path: /data/b, value: c}\\n".repeat(30_000)), "limit of 400000000 steps"),
     ] {
         let findings: String = build(&format!("//- kustomization.yaml\n{fixture}")).findings.iter().map(said).collect();
         assert!(findings.contains(limit), "{limit}: {findings}");

@@ -18,6 +18,11 @@ impl Value {
         Self::copied(node, true)
     }
 
+    /// A document as kustomize reads it, if that may differ from `of`: no `<<` overrides a key that stands before it.
+    pub fn with_own_keys_first(tree: &Tree) -> Option<Self> {
+        Some(Self::within(tree.with_own_keys_first.as_ref()?.root(), &[Arc::new(tree.source.clone())], false))
+    }
+
     /// This value as kubectl would send it. An unknown value is its text.
     pub fn to_json(&self) -> serde_json::Value {
         self.to_tree().root().to_json()
