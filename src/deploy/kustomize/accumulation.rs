@@ -14,7 +14,7 @@ use super::failure::{Failure, Result};
 use super::id::Id;
 use super::patch::CustomSchema;
 use super::resource::Resource;
-use super::size::Size;
+use super::size::{STEPS_PER_LOOK, Size};
 use crate::deploy::Unchecked;
 use crate::document::{Origin, Value};
 use crate::finding::{Finding, Region};
@@ -116,6 +116,16 @@ impl Accumulation {
         if let Err(failure) = grown {
             self.abandon(failure);
         }
+    }
+
+    /// All objects, for a search that `cause` asks for. None, if the build cannot afford it.
+    pub fn search(&mut self, cause: &Origin) -> impl Iterator<Item = (usize, &Resource)> {
+        if self.end() > 0
+            && let Err(failure) = self.size.spend(STEPS_PER_LOOK * self.end(), cause)
+        {
+            self.abandon(failure);
+        }
+        self.iter()
     }
 
     /// Drops all objects, so that nothing more is spent on them.

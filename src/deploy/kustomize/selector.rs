@@ -10,7 +10,7 @@ use super::failure::{Failure, Result};
 use super::fields::Fields;
 use super::id::Id;
 use super::resource::Resource;
-use crate::document::{Value, ValueKind};
+use crate::document::{Origin, Value, ValueKind};
 use crate::format::pattern::{self, Pattern};
 use crate::selector::{Label, LabelSelector};
 
@@ -75,6 +75,7 @@ pub(super) struct Selector {
     namespace: NamePattern,
     /// By the field of `metadata` that each looks at.
     entries: Vec<(&'static str, LabelSelector)>,
+    origin: Origin,
 }
 
 impl Selector {
@@ -88,7 +89,8 @@ impl Selector {
             }
         }
         let (group, version, kind) = (pattern("group")?, pattern("version")?, pattern("kind")?);
-        Ok(Self { group, version, kind, name: pattern("name")?, namespace: pattern("namespace")?, entries })
+        let (name, namespace) = (pattern("name")?, pattern("namespace")?);
+        Ok(Self { group, version, kind, name, namespace, entries, origin: written.origin().clone() })
     }
 
     /// The places of the objects that a patch with this target applies to.
@@ -106,7 +108,7 @@ impl Selector {
     pub fn filter(&self, among: &mut Accumulation, test: impl Fn(&Resource) -> bool) -> Vec<usize> {
         match &self.name {
             NamePattern::Literal(name) => among.named(name, test),
-            _ => among.iter().filter(|(_, resource)| test(resource)).map(|(place, _)| place).collect(),
+            _ => among.search(&self.origin).filter(|(_, resource)| test(resource)).map(|(place, _)| place).collect(),
         }
     }
 

@@ -5,13 +5,16 @@ use crate::deploy::kustomize::failure::{Failure, Result, sort_of};
 use crate::deploy::kustomize::fields::{Fields, put};
 use crate::deploy::kustomize::id::Id;
 use crate::deploy::kustomize::resource::Resource;
-use crate::deploy::kustomize::size::{Size, check_depth};
+use crate::deploy::kustomize::size::{STEPS_PER_PATCH, Size, check_depth};
 use crate::document::{Value, ValueKind};
 use crate::wording::{count, did_you_mean, quote};
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 
 pub(super) fn apply(operations: &Value, resource: &mut Resource, size: &mut Size) -> Result<()> {
+    // Each operation may search the widest mapping, and widen it.
+    let count = operations.items().len();
+    size.spend(STEPS_PER_PATCH + count.saturating_mul(widest(&resource.value) + count / 2), operations.origin())?;
     let mut object = dialect::printed(&resource.value)?;
     for operation in operations.items() {
         apply_one(operation, &mut object, &resource.id, size)?;
@@ -19,6 +22,11 @@ pub(super) fn apply(operations: &Value, resource: &mut Resource, size: &mut Size
     resource.value = dialect::requoted(&object);
     resource.links.clear();
     Ok(())
+}
+
+fn widest(value: &Value) -> usize {
+    let children = value.items().iter().chain(value.pairs().iter().map(|(_, child)| child));
+    children.map(widest).fold(value.pairs().len(), usize::max)
 }
 
 fn apply_one(operation: &Value, object: &mut Value, id: &Id, size: &mut Size) -> Result<()> {

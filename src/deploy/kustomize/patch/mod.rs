@@ -22,7 +22,7 @@ use super::layer::Layer;
 use super::manifests::{Manifests, documents, inline_documents, is_inline};
 use super::resource::Resource;
 use super::selector::Selector;
-use super::size::Size;
+use super::size::{STEPS_PER_PATCH, Size};
 use super::transform::linked;
 use crate::document::{Position, Value, ValueKind};
 
@@ -217,6 +217,7 @@ fn merge(patch: &Value, options: Option<&Value>, places: &[usize], into: &mut Ac
     for &place in places {
         into.edit(place, |resource, size| {
             size.grow(patch_size, patch.origin())?;
+            size.spend(STEPS_PER_PATCH, patch.origin())?;
             if renames || retypes {
                 resource.remember_id();
             }

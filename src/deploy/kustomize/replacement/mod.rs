@@ -139,14 +139,18 @@ fn spliced(old: Option<&Value>, value: &Value, options: Option<&Value>, path: &V
         _ if old.into_iter().chain([value]).any(|own| own.kind() == ValueKind::Unknown) => return Ok(unknown(value)),
         _ => {}
     }
-    let mut parts: Vec<_> = old.map_or("", Value::text).split(delimiter.text()).collect();
-    match usize::try_from(index).map(|index| parts.get_mut(index)) {
-        Ok(Some(part)) => *part = value.text(),
-        Ok(None) => parts.push(value.text()),
-        Err(_) => parts.insert(0, value.text()),
-    }
+    let (whole, delimiter, new) = (old.map_or("", Value::text), delimiter.text(), value.text());
+    let starts = || std::iter::once(0).chain(whole.match_indices(delimiter).map(|(at, _)| at + delimiter.len()));
+    let text = match usize::try_from(index).map(|index| starts().nth(index)) {
+        Ok(Some(start)) => {
+            let end = whole[start..].find(delimiter).map_or(whole.len(), |length| start + length);
+            [&whole[..start], new, &whole[end..]].concat()
+        }
+        Ok(None) => [whole, delimiter, new].concat(),
+        Err(_) => [new, delimiter, whole].concat(),
+    };
     let origin = if old.is_some_and(Value::is_secret) { value.origin().secret() } else { value.origin().clone() };
-    Ok(dialect::string(&parts.join(delimiter.text()), &origin))
+    Ok(dialect::string(&text, &origin))
 }
 
 /// A scalar takes only the new text, and keeps its type. A field that is made has the type that the text looks like.
