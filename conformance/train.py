@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import yaml
+
 from suite import Object, read
 
 HERE = Path(__file__).resolve().parent
